@@ -1,0 +1,72 @@
+//! Connects a limiter to bucketproof. This is the only file to edit.
+
+mod protocol;
+
+use protocol::{Answer, Clock, Limiter, Quota, Result};
+
+fn main() -> Result<()> {
+    protocol::serve::<Subject>(serde_json::json!({
+        "name": "rust-sample",
+        // Keep the suites that your limiter can take. Most take "trace" alone.
+        "suites": ["step", "validation", "trace", "rewind", "keys", "retune", "race"],
+        // Its deliberate limits, such as {"whole_tokens": true, "clock_resolution_ns": 1000000}.
+        "traits": {},
+    }))
+}
+
+// PLUG IN YOUR LIMITER HERE, in place of the rest of this file. For example:
+//
+//     struct Subject(std::sync::Mutex<MyLimiter>, Clock);
+//
+//     impl Limiter for Subject {
+//         fn new(quota: Quota, clock: Clock) -> Result<Self> {
+//             let limiter = MyLimiter::new(quota.capacity, quota.refill_rate, clock.now());
+//             Ok(Self(limiter.into(), clock))
+//         }
+//
+//         fn take(&self, _key: &str, cost: f64) -> Result<Answer> {
+//             let allowed = self.0.lock().unwrap().allow(cost, self.1.now());
+//             Ok(Answer { allowed, ..Answer::default() })
+//         }
+//     }
+mod bucket;
+
+struct Subject(bucket::RateLimiter<Box<dyn Fn() -> std::time::Duration + Sync>>);
+
+impl Limiter for Subject {
+    fn new(quota: Quota, clock: Clock) -> Result<Self> {
+        let now = Box::new(move || clock.now());
+        let limiter = bucket::RateLimiter::new(quota.capacity, quota.refill_rate, now as _)?;
+        Ok(Self(limiter))
+    }
+
+    fn take(&self, key: &str, cost: f64) -> Result<Answer> {
+        let decision = self.0.take(key, cost)?;
+        Ok(Answer {
+            allowed: decision.allowed,
+            tokens_remaining: Some(decision.tokens_remaining),
+            wait_seconds: Some(decision.wait_seconds),
+            can_satisfy: Some(decision.can_satisfy),
+            ..Answer::default()
+        })
+    }
+
+    // Only for the retune suite.
+    fn retune(&self, quota: Quota) -> Result<()> {
+        Ok(self.0.retune(quota.capacity, quota.refill_rate)?)
+    }
+
+    // Only for the step and validation suites.
+    fn step(&self, tokens: f64, elapsed: f64, cost: f64) -> Result<Answer> {
+        let decision = self.0.decide(tokens, elapsed, cost)?;
+        Ok(Answer {
+            allowed: decision.allowed,
+            tokens_available: Some(decision.tokens_available),
+            tokens_remaining: Some(decision.tokens_remaining),
+            tokens_consumed: Some(decision.tokens_consumed),
+            deficit: Some(decision.deficit),
+            wait_seconds: Some(decision.wait_seconds),
+            can_satisfy: Some(decision.can_satisfy),
+        })
+    }
+}
