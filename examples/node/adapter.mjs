@@ -21,7 +21,8 @@ const newLimiter = (quota, clock) => {
   //     const limiter = new MyLimiter(quota.capacity, quota.refill_rate, clock.nowMs);
   //     return { take: (key, cost) => ({ allowed: limiter.allow(cost) }) };
   //
-  // If it takes no clock, set `performance.now = Date.now = clock.nowMs` first.
+  // If it takes no clock, first set `performance.now = clock.nowMs`, or
+  // `Date.now = () => Math.floor(clock.nowMs())` with the trait clock_resolution_ns: 1_000_000.
   const limiter = new RateLimiter(quota.capacity, quota.refill_rate, clock.nowNs);
   return {
     take: (key, cost) => limiter.take(key, cost),

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
+	limiter := rate.NewLimiter(rate.Limit(quota.RefillRate), int(quota.Capacity))
+	return Limiter{
+		Take: func(_ string, cost float64) (Answer, error) {
+			answer := Answer{Allowed: limiter.AllowN(now(), int(cost))}
+			answer.TokensRemaining = limiter.TokensAt(now())
+			if !answer.Allowed {
+				// The wait is learnt by reserving the tokens and handing them back.
+				reservation := limiter.ReserveN(now(), int(cost))
+				answer.CanSatisfy = reservation.OK()
+				if reservation.OK() {
+					answer.WaitSeconds = reservation.DelayFrom(now()).Seconds()
+					reservation.CancelAt(now())
+				}
+			}
+			return answer, nil
+		},
+		Retune: func(next Quota) error {
+			limiter.SetLimitAt(now(), rate.Limit(next.RefillRate))
+			limiter.SetBurstAt(now(), int(next.Capacity))
+			return nil
+		},
+	}, nil
+}
+
+func main() {
+	serve(Hello{
+		Name:   "x/time/rate",
+		Suites: []string{"trace", "retune"},
+		Traits: Traits{"whole_tokens": true},
+	}, newLimiter)
+}
