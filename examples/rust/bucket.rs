@@ -114,8 +114,7 @@ impl State {
     fn add(&mut self, key: &str, balance: Balance) {
         self.balances.insert(key.to_owned(), balance);
         if self.balances.len() >= self.sweep_at {
-            self.balances
-                .retain(|_, balance| balance.at(self.latest, self.quota) < self.quota.capacity);
+            self.balances.retain(|_, balance| balance.at(self.latest, self.quota) < self.quota.capacity);
             self.sweep_at = FIRST_SWEEP.max(2 * self.balances.len());
         }
     }
@@ -144,10 +143,7 @@ struct Quota {
 
 impl Quota {
     fn new(capacity: f64, refill_rate: f64) -> Result<Self, InvalidInput> {
-        Ok(Self {
-            capacity: positive("capacity", capacity)?,
-            refill_rate: not_negative("refill_rate", refill_rate)?,
-        })
+        Ok(Self { capacity: positive("capacity", capacity)?, refill_rate: not_negative("refill_rate", refill_rate)? })
     }
 
     fn refilled(self, tokens: f64, elapsed: f64) -> f64 {

@@ -11,13 +11,7 @@ use serde::ser::{Error, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-const FIELDS: [&str; 5] = [
-    "capacity",
-    "refill_rate",
-    "tokens",
-    "elapsed",
-    "request_count",
-];
+const FIELDS: [&str; 5] = ["capacity", "refill_rate", "tokens", "elapsed", "request_count"];
 
 /// Any error fails the case, with its message.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -80,9 +74,7 @@ pub struct Answer {
 /// serde_json would write NaN and infinity as null, which means "not reported" and is not graded.
 fn finite<S: Serializer>(value: &Option<f64>, out: S) -> std::result::Result<S::Ok, S::Error> {
     match value {
-        Some(value) if !value.is_finite() => {
-            Err(Error::custom(format!("the limiter gave {value}")))
-        }
+        Some(value) if !value.is_finite() => Err(Error::custom(format!("the limiter gave {value}"))),
         _ => value.serialize(out),
     }
 }
@@ -167,18 +159,13 @@ pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
 fn step<L: Limiter>(input: &HashMap<String, &RawValue>) -> Result<Outcome> {
     let [capacity, refill_rate, tokens, elapsed, cost] =
         FIELDS.map(|field| input.get(field).map_or(f64::NAN, |raw| number(raw.get())));
-    let quota = Quota {
-        capacity,
-        refill_rate,
-        ..Quota::default()
-    };
+    let quota = Quota { capacity, refill_rate, ..Quota::default() };
     match L::new(quota, Clock::default()).and_then(|limiter| limiter.step(tokens, elapsed, cost)) {
         Ok(answer) => Ok(Outcome::Answer(answer)),
         Err(error) => match error.to_string().split_once(' ') {
-            Some((field, _)) if FIELDS.contains(&field) => Ok(Outcome::Invalid {
-                error: "invalid_input".into(),
-                field: field.into(),
-            }),
+            Some((field, _)) if FIELDS.contains(&field) => {
+                Ok(Outcome::Invalid { error: "invalid_input".into(), field: field.into() })
+            }
             _ => Err(error),
         },
     }

@@ -1,0 +1,123 @@
+//! One decision, from five numbers.
+
+use serde::{Deserialize, Serialize};
+
+use super::exact::Exact;
+use super::input::Input;
+use super::number::{Number, number};
+use super::rule::{self, Carry};
+
+/// The update rule, as every answer restates it.
+pub const FORMULA: &str = "tokens_available = min(capacity, tokens + elapsed * refill_rate)";
+
+/// What a request comes to. Every number is finite, and none is negative or -0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Outcome {
+    /// The balance after the refill, rounded down.
+    #[serde(serialize_with = "number")]
+    pub tokens_available: f64,
+    /// Whether that covers the request.
+    pub allowed: bool,
+    /// The balance after the request, rounded down.
+    #[serde(serialize_with = "number")]
+    pub tokens_remaining: f64,
+    /// The cost if allowed, else 0.
+    #[serde(serialize_with = "number")]
+    pub tokens_consumed: f64,
+    /// The tokens missing, rounded up.
+    #[serde(serialize_with = "number")]
+    pub deficit: f64,
+    /// The time until they are there, rounded up; 0 if they never will be.
+    #[serde(serialize_with = "number")]
+    pub wait_seconds: f64,
+    /// Whether the request passes now or after a wait.
+    pub can_satisfy: bool,
+}
+
+/// The answer to one input: the input again, then the outcome.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Decision {
+    /// What was asked.
+    pub input: Input,
+    /// What it comes to.
+    pub outcome: Outcome,
+}
+
+/// Refills, then spends.
+///
+/// ```
+/// use bucketproof::{Input, decide};
+///
+/// // In plain doubles, 0.1 + 3 * 0.3 falls short of 1.
+/// let input = Input::new(10.0, 0.3, 0.1, 3.0, 1.0)?;
+/// assert!(decide(input).outcome.allowed);
+/// # Ok::<(), bucketproof::InvalidInput>(())
+/// ```
+pub fn decide(input: Input) -> Decision {
+    let (capacity, rate) = (Exact::from(input.capacity), Exact::from(input.refill_rate));
+    let balance = rule::refill(&input.tokens.into(), &input.elapsed.into(), &rate, &capacity);
+    let (outcome, _) = rule::spend(&balance, input.request_count, &rate, &capacity, Carry::Rounded);
+    Decision { input, outcome }
+}
+
+impl Decision {
+    /// Appends the answer as one JSON object, with no line end.
+    ///
+    /// Written by hand because `eval` and the endpoint spend most of their time here, and serde escapes each key anew.
+    pub fn write_json(&self, out: &mut Vec<u8>) {
+        let Self { input, outcome } = self;
+        let mut field = |before: &str, value: f64| {
+            out.extend_from_slice(before.as_bytes());
+            Number(value).write(out);
+        };
+        field("{\"capacity\":", input.capacity.get());
+        field(",\"refill_rate\":", input.refill_rate.get());
+        field(",\"tokens\":", input.tokens.get());
+        field(",\"elapsed\":", input.elapsed.get());
+        field(",\"request_count\":", input.request_count.get());
+        field(",\"tokens_available\":", outcome.tokens_available);
+        field(
+            if outcome.allowed {
+                ",\"allowed\":true,\"tokens_remaining\":"
+            } else {
+                ",\"allowed\":false,\"tokens_remaining\":"
+            },
+            outcome.tokens_remaining,
+        );
+        field(",\"tokens_consumed\":", outcome.tokens_consumed);
+        field(",\"deficit\":", outcome.deficit);
+        field(",\"wait_seconds\":", outcome.wait_seconds);
+        let can_satisfy = if outcome.can_satisfy { ",\"can_satisfy\":true" } else { ",\"can_satisfy\":false" };
+        for text in [can_satisfy, ",\"formula\":\"", FORMULA, "\"}"] {
+            out.extend_from_slice(text.as_bytes());
+        }
+    }
+
+    /// The working, a line for each output that had to be worked out.
+    pub fn working(&self) -> Vec<String> {
+        let Input { capacity, refill_rate, tokens, elapsed, request_count } = self.input;
+        let [capacity, rate, tokens, elapsed, cost] =
+            [capacity.into(), refill_rate, tokens, elapsed, request_count.into()].map(Exact::from);
+        let outcome = &self.outcome;
+        let [available, remaining, deficit, wait] =
+            [outcome.tokens_available, outcome.tokens_remaining, outcome.deficit, outcome.wait_seconds].map(Number);
+        let mut lines =
+            vec![format!("tokens_available = min({capacity}, {tokens} + {elapsed} * {rate}) = {available}")];
+        if outcome.allowed {
+            lines.push(format!("allowed, since {available} >= {cost}"));
+            lines.push(format!("tokens_remaining = {available} - {cost} = {remaining}"));
+            return lines;
+        }
+        lines.push(format!("denied, since {available} < {cost}; nothing is spent"));
+        lines.push(format!("deficit = {cost} - {available} = {deficit}"));
+        lines.push(if outcome.can_satisfy {
+            format!("wait_seconds = {deficit} / ({rate} a second) = {wait}")
+        } else if cost > capacity {
+            format!("no wait will do, since the bucket holds at most {capacity}")
+        } else {
+            "no wait will do, since the bucket never refills".to_owned()
+        });
+        lines
+    }
+}

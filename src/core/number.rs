@@ -1,0 +1,50 @@
+//! Numbers as JSON text.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+/// A double as the kit writes it: a whole number with no decimal point, anything else as its shortest decimal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number(pub f64);
+
+impl Number {
+    #[inline]
+    fn whole(self) -> Option<i64> {
+        let whole = self.0 as i64;
+        (whole as f64 == self.0 && whole != i64::MAX).then_some(whole)
+    }
+
+    #[inline]
+    fn with_text<T>(self, then: impl FnOnce(&str) -> T) -> T {
+        match self.whole() {
+            Some(whole) => then(itoa::Buffer::new().format(whole)),
+            None => then(zmij::Buffer::new().format(self.0)),
+        }
+    }
+
+    /// Appends its text.
+    #[inline]
+    pub fn write(self, out: &mut Vec<u8>) {
+        self.with_text(|text| out.extend_from_slice(text.as_bytes()));
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.with_text(|text| f.pad(text))
+    }
+}
+
+impl Serialize for Number {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.whole() {
+            Some(whole) => serializer.serialize_i64(whole),
+            None => serializer.serialize_f64(self.0),
+        }
+    }
+}
+
+pub(super) fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    Number(*value).serialize(serializer)
+}

@@ -1,0 +1,170 @@
+//! One case.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::quota::{MAX_WHOLE, Quota, Rate};
+use super::trace::{Action, Run, Trace};
+use crate::core::{Exact, Field, Input, Outcome, Positive};
+
+pub(super) const DERIVED_SUFFIX: &str = "@trace";
+
+/// A kind of case. An implementation takes the suites that it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Suite {
+    /// Five inputs and the answer.
+    Step,
+    /// A bad input and the field to name.
+    Validation,
+    /// A bucket that starts full, and timed requests.
+    Trace,
+    /// A trace whose clock steps back.
+    Rewind,
+    /// A trace over several independent keys.
+    Keys,
+    /// A trace that changes rate or capacity.
+    Retune,
+    /// A trace with simultaneous callers.
+    Race,
+}
+
+impl Suite {
+    /// Every suite.
+    pub const ALL: [Self; 7] =
+        [Self::Step, Self::Validation, Self::Trace, Self::Rewind, Self::Keys, Self::Retune, Self::Race];
+
+    /// Its name in files and in the protocol.
+    pub const fn name(self) -> &'static str {
+        ["step", "validation", "trace", "rewind", "keys", "retune", "race"][self as usize]
+    }
+}
+
+impl fmt::Display for Suite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// One golden case.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    /// `group/name`. It never changes its meaning.
+    pub id: String,
+    /// The suite that it belongs to.
+    pub suite: Suite,
+    /// Why it exists, in one sentence.
+    pub why: String,
+    /// Words to search by.
+    pub tags: Vec<String>,
+    /// The URL of a public report that it comes from.
+    pub source: Option<String>,
+    /// Whether its expected values are literal, so that `regen` must not change them.
+    pub anchor: bool,
+    /// Whether its file marks it as `exact_only`. See [`Case::is_exact_only`].
+    pub marked_exact_only: bool,
+    /// What is asked.
+    pub scenario: Scenario,
+}
+
+/// What a case asks, with the expectation that its file stores, if any.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scenario {
+    /// One decision.
+    Step(Input, Option<Outcome>),
+    /// An input that must be refused.
+    Validation(BadInput, Option<ExpectedField>),
+    /// Timed requests.
+    Trace(Trace),
+}
+
+/// An input that must be refused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BadInput {
+    /// Its text.
+    pub body: String,
+    /// Whether only this very text shows the fault. Otherwise it is a JSON object on one line that any parser reads.
+    pub raw: bool,
+}
+
+impl BadInput {
+    /// The field that the core names.
+    pub fn field(&self) -> Option<Field> {
+        Input::from_json(&self.body).err().and_then(|error| error.field)
+    }
+}
+
+/// The field that a refusal must name.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectedField {
+    /// `None` when the body is no JSON object.
+    pub field: Option<Field>,
+}
+
+impl Case {
+    /// A case with no tags, source or marks.
+    pub fn new(id: impl Into<String>, suite: Suite, why: impl Into<String>, scenario: Scenario) -> Self {
+        let (id, why) = (id.into(), why.into());
+        Self { id, suite, why, tags: Vec::new(), source: None, anchor: false, marked_exact_only: false, scenario }
+    }
+
+    /// The first part of its id.
+    pub fn group(&self) -> &str {
+        self.id.split('/').next().unwrap_or_default()
+    }
+
+    /// Its trace, unless it is a step or validation case.
+    pub fn trace(&self) -> Option<&Trace> {
+        if let Scenario::Trace(trace) = &self.scenario { Some(trace) } else { None }
+    }
+
+    /// Whether it is a step case turned into a trace, and so is in no file.
+    pub fn is_derived(&self) -> bool {
+        self.id.ends_with(DERIVED_SUFFIX)
+    }
+
+    /// Whether only exact arithmetic can pass: it is marked so, or has a number above 2^53 or below 10^-15.
+    pub fn is_exact_only(&self) -> bool {
+        let extreme = |value: f64| value != 0.0 && !(1e-15..=MAX_WHOLE as f64).contains(&value);
+        self.marked_exact_only
+            || match &self.scenario {
+                Scenario::Step(input, _) => input.values().into_iter().any(extreme),
+                Scenario::Validation(..) => false,
+                Scenario::Trace(trace) => {
+                    trace.quotas().any(|quota| extreme(quota.capacity.get()) || extreme(quota.refill_rate.per_second()))
+                        || trace.costs().any(|cost| extreme(cost.get()))
+                }
+            }
+    }
+
+    /// This step case as drain, wait, take, if a trace can say exactly that.
+    pub(super) fn as_trace(&self) -> Option<Self> {
+        let Scenario::Step(input, _) = &self.scenario else { return None };
+        if input.tokens.get() > input.capacity.get() {
+            return None;
+        }
+        let missing = Exact::from(input.capacity).saturating_sub(&input.tokens.into());
+        let drain = Positive::new(missing.down());
+        if drain.map_or(Exact::ZERO, Exact::from) != missing {
+            return None;
+        }
+        let take = Run::once(Exact::from(input.elapsed).to_nanos()?, Action::Take(input.request_count));
+        let trace = Trace {
+            quota: Quota { capacity: input.capacity, refill_rate: Rate::from_per_second(input.refill_rate)? },
+            epoch_s: Trace::default_epoch(&self.id),
+            runs: drain.map(|cost| Run::once(0, Action::Take(cost))).into_iter().chain([take]).collect(),
+        };
+        trace.check_limits().ok()?;
+        Some(Self {
+            id: format!("{}{DERIVED_SUFFIX}", self.id),
+            suite: Suite::Trace,
+            anchor: false,
+            marked_exact_only: self.is_exact_only(),
+            scenario: Scenario::Trace(trace),
+            ..self.clone()
+        })
+    }
+}

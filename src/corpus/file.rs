@@ -1,0 +1,89 @@
+//! A golden file: finding, reading and writing it.
+
+mod inline;
+mod stored;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use self::stored::StoredCase;
+use super::case::{Case, Suite};
+use super::{CorpusError, is_golden};
+use crate::text::{read_limited, without_bom};
+
+const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = 64 << 20;
+
+/// The cases of one file, all of one suite.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GoldenFile {
+    /// Where it is.
+    pub path: PathBuf,
+    /// The suite of its cases.
+    pub suite: Suite,
+    /// Its cases.
+    pub cases: Vec<Case>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with \"format\", \"suite\" and \"cases\"")]
+struct StoredFile {
+    #[serde(deserialize_with = "known_format")]
+    format: u32,
+    suite: Suite,
+    cases: Vec<StoredCase>,
+}
+
+fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        FORMAT => Ok(FORMAT),
+        other => Err(serde::de::Error::custom(format!("this bucketproof reads format {FORMAT}, not {other}"))),
+    }
+}
+
+impl GoldenFile {
+    /// Reads the text of the file at `path`.
+    pub fn parse(path: &Path, text: &str) -> Result<Self, CorpusError> {
+        let malformed = |problem| CorpusError::File { file: path.to_owned(), problem };
+        let StoredFile { suite, cases, .. } =
+            serde_json::from_str(without_bom(text)).map_err(|error| malformed(error.to_string()))?;
+        let cases =
+            cases.into_iter().map(|stored| stored.into_case(suite)).collect::<Result<_, _>>().map_err(malformed)?;
+        Ok(Self { path: path.to_owned(), suite, cases })
+    }
+
+    /// Reads every golden file under `folder` in order of path, or that one file. No case at all is an error.
+    pub fn read_all(folder: &Path) -> Result<Vec<Self>, CorpusError> {
+        let unreadable = |file: &Path, error: &dyn std::fmt::Display| CorpusError::File {
+            file: file.to_owned(),
+            problem: error.to_string(),
+        };
+        let paths = if folder.metadata().map_err(|error| unreadable(folder, &error))?.is_dir() {
+            let everything = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join("**/*");
+            let visible = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+            let found =
+                glob::glob_with(&everything.to_string_lossy(), visible).map_err(|error| unreadable(folder, &error))?;
+            let found: Vec<_> =
+                found.collect::<Result<_, _>>().map_err(|error| unreadable(error.path(), error.error()))?;
+            found.into_iter().filter(|path| is_golden(path)).collect()
+        } else {
+            vec![folder.to_owned()]
+        };
+        let read = |path: &PathBuf| {
+            Self::parse(path, &read_limited(path, MAX_BYTES).map_err(|error| unreadable(path, &error))?)
+        };
+        let files: Vec<_> = paths.iter().map(read).collect::<Result<_, _>>()?;
+        if files.iter().all(|file| file.cases.is_empty()) {
+            return Err(CorpusError::Empty(folder.to_owned()));
+        }
+        Ok(files)
+    }
+
+    /// Its text, a line for each input, step and expectation, so that a diff reads well.
+    pub fn to_json(&self) -> String {
+        let stored =
+            StoredFile { format: FORMAT, suite: self.suite, cases: self.cases.iter().map(StoredCase::from).collect() };
+        serde_json::to_string_pretty(&stored).expect("a golden file is plain data") + "\n"
+    }
+}

@@ -1,0 +1,213 @@
+//! A case as its file holds it, and the checks on the way to a [`Case`].
+
+use std::num::NonZeroU32;
+use std::ops::Not;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::inline::{line_each, one_line, raw};
+use crate::core::{Input, Positive};
+use crate::corpus::{Action, BadInput, Case, Expected, Quota, Rate, Run, Scenario, Seconds, Suite, Trace};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a case")]
+pub(super) struct StoredCase {
+    id: String,
+    why: String,
+    #[serde(default, serialize_with = "one_line")]
+    tags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    anchor: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    exact_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    capacity: Option<Positive>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refill_rate: Option<Rate>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    epoch_s: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "line_each")]
+    steps: Option<Vec<StoredStep>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a step")]
+struct StoredStep {
+    at_s: Seconds,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_count: Option<Positive>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    callers: Option<NonZeroU32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retune: Option<Quota>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeat: Option<NonZeroU32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    every_s: Option<Seconds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expect: Option<Expected>,
+}
+
+impl StoredCase {
+    pub(super) fn into_case(mut self, suite: Suite) -> Result<Case, String> {
+        let scenario = self.take_scenario(suite).map_err(|problem| format!("case {:?} {problem}", self.id))?;
+        let Self { id, why, tags, source, anchor, exact_only, .. } = self;
+        Ok(Case { id, suite, why, tags, source, anchor, marked_exact_only: exact_only, scenario })
+    }
+
+    fn take_scenario(&mut self, suite: Suite) -> Result<Scenario, String> {
+        let is_name =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        if !self.id.split_once('/').is_some_and(|(group, name)| is_name(group) && is_name(name)) {
+            return Err("needs an id of the form group/name, in lower-case letters, digits and -".to_owned());
+        }
+        if self.why.trim().is_empty() {
+            return Err("needs a \"why\"".to_owned());
+        }
+        let scenario = match suite {
+            Suite::Step => Scenario::Step(part("input", &required("input", &mut self.input)?)?, self.take_expect()?),
+            Suite::Validation => Scenario::Validation(self.take_bad_input()?, self.take_expect()?),
+            _ => Scenario::Trace(self.take_trace(suite)?),
+        };
+        let left_over = [
+            ("input", self.input.is_some()),
+            ("body", self.body.is_some()),
+            ("expect", self.expect.is_some()),
+            ("capacity", self.capacity.is_some()),
+            ("refill_rate", self.refill_rate.is_some()),
+            ("epoch_s", self.epoch_s.is_some()),
+            ("steps", self.steps.is_some()),
+        ];
+        match left_over.into_iter().find(|(_, given)| *given) {
+            Some((key, _)) => Err(format!("has \"{key}\", which has no place in this {suite} case")),
+            None => Ok(scenario),
+        }
+    }
+
+    fn take_expect<T: DeserializeOwned>(&mut self) -> Result<Option<T>, String> {
+        self.expect.take().map(|expect| part("expect", &expect)).transpose()
+    }
+
+    fn take_bad_input(&mut self) -> Result<BadInput, String> {
+        let input = match self.body.take() {
+            Some(body) => BadInput { body, raw: true },
+            None => {
+                let input = required("input", &mut self.input)?;
+                part::<serde_json::Map<_, _>>("input", &input)?;
+                BadInput { body: input.get().replace(['\r', '\n'], ""), raw: false }
+            }
+        };
+        match Input::from_json(&input.body) {
+            Ok(_) => Err("has a valid input, so it belongs in the step suite".to_owned()),
+            Err(_) => Ok(input),
+        }
+    }
+
+    fn take_trace(&mut self, suite: Suite) -> Result<Trace, String> {
+        let trace = Trace {
+            quota: Quota {
+                capacity: required("capacity", &mut self.capacity)?,
+                refill_rate: required("refill_rate", &mut self.refill_rate)?,
+            },
+            epoch_s: self.epoch_s.take().unwrap_or_else(|| Trace::default_epoch(&self.id)),
+            runs: required("steps", &mut self.steps)?
+                .into_iter()
+                .map(StoredStep::into_run)
+                .collect::<Result<_, _>>()?,
+        };
+        trace.check_limits()?;
+        let needs = [
+            (Suite::Rewind, "steps back in time", trace.rewinds()),
+            (Suite::Keys, "has a key", trace.runs.iter().any(|run| run.key.is_some())),
+            (Suite::Retune, "retunes", trace.quotas().count() > 1),
+            (Suite::Race, "has callers", trace.runs.iter().any(|run| matches!(run.action, Action::Race { .. }))),
+        ];
+        if let Some((needed, what, _)) = needs.into_iter().find(|&(needed, _, used)| used && needed != suite) {
+            return Err(format!("{what}, which only the {needed} suite may do"));
+        }
+        if suite == Suite::Keys && trace.runs.iter().any(|run| run.key.is_none()) {
+            return Err("needs a \"key\" on every step".to_owned());
+        }
+        Ok(trace)
+    }
+}
+
+fn required<T>(key: &str, value: &mut Option<T>) -> Result<T, String> {
+    value.take().ok_or_else(|| format!("needs \"{key}\""))
+}
+
+fn part<T: DeserializeOwned>(key: &str, json: &RawValue) -> Result<T, String> {
+    // A derived `Deserialize` would take an array too.
+    if !json.get().starts_with('{') {
+        return Err(format!("needs an object for \"{key}\""));
+    }
+    serde_json::from_str(json.get()).map_err(|error| format!("has a bad \"{key}\": {error} of that object"))
+}
+
+impl StoredStep {
+    fn into_run(self) -> Result<Run, String> {
+        let action = match (self.request_count, self.callers, self.retune) {
+            (Some(cost), None, None) => Action::Take(cost),
+            (Some(cost), Some(callers), None) => Action::Race { cost, callers: callers.get() },
+            (None, None, Some(quota)) => Action::Retune(quota),
+            _ => return Err(format!("needs either \"request_count\" or \"retune\" in the step at {}", self.at_s)),
+        };
+        if self.every_s.is_some() && self.repeat.is_none() {
+            return Err(format!("has \"every_s\" without \"repeat\" in the step at {}", self.at_s));
+        }
+        let (repeat, every) = (self.repeat.map_or(1, NonZeroU32::get), self.every_s.unwrap_or_default());
+        Ok(Run { at: self.at_s, action, repeat, every, key: self.key, expect: self.expect })
+    }
+}
+
+impl From<&Run> for StoredStep {
+    fn from(run: &Run) -> Self {
+        Self {
+            at_s: run.at,
+            key: run.key.clone(),
+            request_count: run.action.cost(),
+            callers: if let Action::Race { callers, .. } = run.action { NonZeroU32::new(callers) } else { None },
+            retune: if let Action::Retune(quota) = run.action { Some(quota) } else { None },
+            repeat: NonZeroU32::new(run.repeat).filter(|_| run.repeat > 1),
+            every_s: Some(run.every).filter(|every| every.nanos > 0 && run.repeat > 1),
+            expect: run.expect,
+        }
+    }
+}
+
+impl From<&Case> for StoredCase {
+    fn from(case: &Case) -> Self {
+        let Case { id, why, tags, source, anchor, marked_exact_only: exact_only, .. } = case.clone();
+        let about = Self { id, why, tags, source, anchor, exact_only, ..Self::default() };
+        match &case.scenario {
+            Scenario::Step(input, expect) => {
+                Self { input: Some(raw(input)), expect: expect.as_ref().map(raw), ..about }
+            }
+            Scenario::Validation(input, expect) => Self {
+                input: RawValue::from_string(input.body.clone()).ok().filter(|_| !input.raw),
+                body: input.raw.then(|| input.body.clone()),
+                expect: expect.as_ref().map(raw),
+                ..about
+            },
+            Scenario::Trace(trace) => Self {
+                capacity: Some(trace.quota.capacity),
+                refill_rate: Some(trace.quota.refill_rate),
+                epoch_s: Some(trace.epoch_s).filter(|&epoch_s| epoch_s != Trace::default_epoch(&case.id)),
+                steps: Some(trace.runs.iter().map(StoredStep::from).collect()),
+                ..about
+            },
+        }
+    }
+}

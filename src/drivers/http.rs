@@ -1,0 +1,1 @@
+//! An implementation of the HTTP endpoint.

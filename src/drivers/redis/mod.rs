@@ -1,0 +1,1 @@
+//! A Lua script on a private server.

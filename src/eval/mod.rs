@@ -1,0 +1,1 @@
+//! Many decisions from a stream.

@@ -1,0 +1,1 @@
+//! The corpus for use without this tool.

@@ -1,0 +1,1 @@
+//! Several implementations, one verdict.

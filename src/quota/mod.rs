@@ -1,0 +1,1 @@
+//! Trying and sizing a quota.

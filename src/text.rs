@@ -1,0 +1,70 @@
+//! Text that users give us and files that we give them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Reads a UTF-8 file, and refuses one over `max_bytes` without reading the rest.
+pub fn read_limited(path: &Path, max_bytes: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(max_bytes + 1).read_to_end(&mut bytes)? as u64 > max_bytes {
+        return Err(io::Error::other(format!("the file is over the limit of {} MiB", max_bytes >> 20)));
+    }
+    String::from_utf8(bytes).map_err(|error| io::Error::other(format!("the file must be saved as UTF-8: {error}")))
+}
+
+/// The text without the byte order mark that some editors put first.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Someone else's text with its control characters spelled out, so that it cannot steer a terminal. Keeps line ends
+/// and tabs.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        match character {
+            '\n' | '\t' => shown.push(character),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+                shown.extend(character.escape_unicode())
+            }
+            _ if character.is_control() => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// [`printable`] text on one line, cut to 200 characters.
+pub fn excerpt(text: &str) -> String {
+    let end = text.char_indices().nth(200).map_or(text.len(), |(index, _)| index);
+    printable(&text[..end]).replace('\n', "\\n") + if end < text.len() { "..." } else { "" }
+}
+
+/// Writes a file beside `path` and renames it over `path`, so that a reader finds the old text or the new. A link is
+/// followed, and a device or pipe is written to directly.
+#[cfg(feature = "cli")]
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    use std::io::Write;
+
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return std::fs::write(path, contents);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    // `create_new` gives the usual permissions, where a temporary file's would be private.
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.write_all(contents)?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+/// A command that a POSIX shell reads back as these words.
+#[cfg(feature = "cli")]
+pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quoted = |word: &str| shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned();
+    words.into_iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
+}

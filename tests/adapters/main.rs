@@ -1,0 +1,3 @@
+//! adapters.
+
+fn main() {}

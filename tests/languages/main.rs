@@ -1,0 +1,3 @@
+//! languages.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! libraries.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! oracle.
+
+fn main() {}

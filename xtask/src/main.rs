@@ -1,0 +1,46 @@
+//! Chores in this repository: `cargo xtask --help`.
+
+mod bench;
+mod export;
+mod libraries;
+mod regen;
+mod site;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Fill in and rewrite the expected values in goldens/
+    Regen(regen::Args),
+    /// Export the working tree's goldens for other languages
+    Export(export::Args),
+    /// Rewrite docs/libraries.md from a run on the real libraries
+    Libraries(libraries::Args),
+    /// Build the page as a static site, on the core compiled to WebAssembly
+    Site(site::Args),
+    /// Time each interface beside its alternative
+    Bench(bench::Args),
+}
+
+/// The top of the repository.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
+}
+
+fn main() -> ExitCode {
+    let well = match Task::parse() {
+        Task::Regen(args) => regen::run(args),
+        Task::Export(args) => export::run(args),
+        Task::Libraries(args) => libraries::run(args),
+        Task::Site(args) => site::run(args),
+        Task::Bench(args) => bench::run(args),
+    };
+    well.map(|well| ExitCode::from(u8::from(!well))).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}
