@@ -1,1 +1,3 @@
-//! Several implementations, one verdict.
+//! Several implementations behind one exit status.
+
+pub mod toml_file;
