@@ -1,1 +1,56 @@
-//! The page and its API.
+//! The page: its files, and the calls that it makes. There is no I/O here, so `serve` and the WebAssembly build share it.
+
+mod calculator;
+mod plot;
+mod step_plot;
+
+use include_dir::{Dir, include_dir};
+use serde_json::json;
+
+use self::calculator::Typed;
+
+static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
+
+/// The most bytes in the body of one [`call`].
+pub const MAX_BODY: usize = 4 << 20;
+
+/// The content type and bytes of the file at a URL path, such as `/` or `/style.css`.
+pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
+    let name = if path == "/" { "index.html" } else { path.strip_prefix('/')? };
+    let content_type = match name.rsplit_once('.')?.1 {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        "svg" => "image/svg+xml",
+        _ => return None,
+    };
+    Some((content_type, PAGE.get_file(name)?.contents()))
+}
+
+/// The HTTP status and JSON reply of one of the page's calls, or `None` if there is none of that name.
+///
+/// The body is a JSON object of strings, as a form holds them. A mistake in one of those is part of an ordinary reply,
+/// under `errors`. The calls serve the page alone, and change with it.
+///
+/// ```
+/// let form = r#"{"capacity": "10", "refill_rate": "2", "tokens": "5", "elapsed": "1.5", "request_count": "9"}"#;
+/// let (status, reply) = bucketproof::web::call("decide", form).unwrap();
+/// assert_eq!(status, 200);
+/// assert!(reply.contains("retry in 0.5 s"));
+/// ```
+pub fn call(name: &str, body: &str) -> Option<(u16, String)> {
+    let answer = match name {
+        "decide" => calculator::calculate,
+        _ => return None,
+    };
+    let refusal = |error, message: String| json!({ "error": error, "message": message });
+    let (status, reply) = if body.len() > MAX_BODY {
+        (413, refusal("body_too_large", format!("the body is over the limit of {} MiB", MAX_BODY >> 20)))
+    } else {
+        match serde_json::from_str::<Typed>(body) {
+            Ok(typed) => (200, answer(&typed)),
+            Err(error) => (400, refusal("bad_request", format!("the body must be a JSON object of strings: {error}"))),
+        }
+    };
+    Some((status, reply.to_string()))
+}
