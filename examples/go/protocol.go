@@ -52,6 +52,11 @@ type Limiter struct {
 	Step   func(tokens, elapsed, cost float64) (Answer, error)
 }
 
+// Unsupported is the error, with the reason, that skips a case which no trait rules out.
+type Unsupported string
+
+func (why Unsupported) Error() string { return string(why) }
+
 type limiterMaker func(quota Quota, now func() time.Time) (Limiter, error)
 
 type request struct {
@@ -72,9 +77,10 @@ type request struct {
 type reply struct {
 	ID uint64 `json:"id"`
 	*Answer
-	Steps []interface{} `json:"steps,omitempty"`
-	Error string        `json:"error,omitempty"`
-	Field string        `json:"field,omitempty"`
+	Steps       []interface{} `json:"steps,omitempty"`
+	Error       string        `json:"error,omitempty"`
+	Field       string        `json:"field,omitempty"`
+	Unsupported Unsupported   `json:"unsupported,omitempty"`
 }
 
 // serve answers requests until the input ends.
@@ -111,6 +117,9 @@ func (r request) run(newLimiter limiterMaker) (result reply) {
 		result.Answer, err = r.step(newLimiter)
 	} else {
 		result.Steps, err = r.trace(newLimiter)
+	}
+	if why, skip := err.(Unsupported); skip {
+		return reply{ID: r.ID, Unsupported: why}
 	}
 	if err != nil {
 		result = reply{ID: r.ID, Error: err.Error()}

@@ -59,6 +59,15 @@ final class Protocol {
     }
   }
 
+  /** Throw this, with the reason, to skip a case that no trait rules out. */
+  static final class Unsupported extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Unsupported(String why) {
+      super(why);
+    }
+  }
+
   private Protocol() {}
 
   /** Answers requests until the input ends. */
@@ -77,6 +86,8 @@ final class Protocol {
         var reply = new HashMap<>(isStep ? step(request, maker) : trace(request, maker));
         reply.put("id", id);
         replies.println(Json.write(reply));
+      } catch (Unsupported why) {
+        replies.println(Json.write(Map.of("id", id, "unsupported", why.getMessage())));
       } catch (Exception error) {
         error.printStackTrace();
         replies.println(Json.write(Map.of("id", id, "error", error.toString())));

@@ -33,6 +33,9 @@ const FIELDS = ["capacity", "refill_rate", "tokens", "elapsed", "request_count"]
 /** @typedef {Quota & { tokens: number, elapsed: number, request_count: number }} Input */
 /** @typedef {{ at_ns: number, request_count: number, key?: string, retune?: Quota, callers?: number }} Step */
 
+/** Throw this, with the reason, to skip a case that no trait rules out. */
+export class Unsupported extends Error {}
+
 /**
  * Answers requests until the input ends.
  * @param {{ name: string, suites: string[], traits: object }} hello
@@ -45,6 +48,7 @@ export async function serve(hello, newLimiter) {
     const request = JSON.parse(line);
     const running = request.kind === "step" ? step(request.input, newLimiter) : trace(request, newLimiter);
     const reply = await running.catch((error) => {
+      if (error instanceof Unsupported) return { unsupported: error.message };
       console.error(error);
       return { error: String(error) };
     });

@@ -32,6 +32,10 @@ class Limiter(NamedTuple):
     step: Callable[[float, float, float], Json] | None = None
 
 
+class Unsupported(Exception):
+    """Raise this, with the reason, to skip a case that no trait rules out."""
+
+
 class Clock:
     """The fake time since 1970."""
 
@@ -65,6 +69,8 @@ def serve(
         run = _step if request["kind"] == "step" else _trace
         try:
             reply = json.dumps({"id": request["id"], **run(request, new_limiter)}, allow_nan=False)
+        except Unsupported as why:
+            reply = json.dumps({"id": request["id"], "unsupported": str(why)})
         except Exception as error:
             traceback.print_exc()
             reply = json.dumps({"id": request["id"], "error": repr(error)})

@@ -16,6 +16,18 @@ const FIELDS: [&str; 5] = ["capacity", "refill_rate", "tokens", "elapsed", "requ
 /// Any error fails the case, with its message.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
+/// The error, with the reason, that skips a case which no trait rules out.
+#[derive(Debug)]
+pub struct Unsupported(pub &'static str);
+
+impl std::fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for Unsupported {}
+
 /// The calls into a limiter.
 pub trait Limiter: Sized + Sync {
     /// Makes a new, full limiter that reads the time from `clock`.
@@ -112,6 +124,7 @@ enum Outcome {
     Retuned {},
     Raced { admitted: usize },
     Invalid { error: String, field: String },
+    Skipped { unsupported: &'static str },
     Broke { error: String },
 }
 
@@ -148,8 +161,10 @@ pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
             Ok(serde_json::to_writer(&mut reply, &Reply { id, outcome })?)
         };
         if let Err(error) = outcome.and_then(&mut encode) {
-            let error = error.to_string();
-            encode(Outcome::Broke { error })?;
+            encode(match error.downcast_ref() {
+                Some(Unsupported(why)) => Outcome::Skipped { unsupported: why },
+                None => Outcome::Broke { error: error.to_string() },
+            })?;
         }
         reply.push(b'\n');
         replies.write_all(&reply)?;

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"time"
 
 	"github.com/juju/ratelimit"
@@ -12,6 +13,9 @@ func (c clock) Now() time.Time      { return c() }
 func (c clock) Sleep(time.Duration) {}
 
 func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
+	if 1e9/quota.RefillRate > math.MaxInt64 {
+		return Limiter{}, Unsupported("the time per token does not fit in a time.Duration")
+	}
 	bucket := ratelimit.NewBucketWithRateAndClock(quota.RefillRate, int64(quota.Capacity), clock(now))
 	// The balance is not reported: asking for it changes the bucket.
 	return Limiter{Take: func(_ string, cost float64) (Answer, error) {

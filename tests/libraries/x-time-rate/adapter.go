@@ -15,10 +15,11 @@ func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
 			if !answer.Allowed {
 				// The wait is learnt by reserving the tokens and handing them back.
 				reservation := limiter.ReserveN(now(), int(cost))
-				answer.CanSatisfy = reservation.OK()
-				if reservation.OK() {
-					answer.WaitSeconds = reservation.DelayFrom(now()).Seconds()
-					reservation.CancelAt(now())
+				wait := reservation.DelayFrom(now())
+				reservation.CancelAt(now())
+				answer.CanSatisfy = reservation.OK() && limiter.Limit() > 0
+				if wait != rate.InfDuration {
+					answer.WaitSeconds = wait.Seconds()
 				}
 			}
 			return answer, nil
