@@ -1,0 +1,52 @@
+//! The ways to reach an implementation.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::drivers::process::{Launch, Process};
+use crate::drivers::{Driver, DriverError, Reference};
+
+/// Where an implementation is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// The built-in core.
+    Core,
+    /// A process that speaks the adapter protocol.
+    Adapter(Launch),
+    /// A Lua script, on a private server.
+    Redis {
+        /// The binding file.
+        binding: PathBuf,
+        /// The server program, if not the one on PATH.
+        server: Option<PathBuf>,
+        /// The longest wait for a reply.
+        timeout: Duration,
+    },
+    /// An HTTP endpoint.
+    Url {
+        /// Its address.
+        url: String,
+        /// The longest wait for a reply.
+        timeout: Duration,
+    },
+}
+
+impl Source {
+    /// Starts it. The driver must be used and dropped on this thread.
+    pub fn start(&self) -> Result<Box<dyn Driver>, DriverError> {
+        Ok(match self {
+            Self::Core => Box::new(Reference::default()),
+            Self::Adapter(launch) => Box::new(Process::start(launch.clone())?),
+            Self::Redis { .. } => return Err(DriverError::Setup("the Redis driver is not wired yet".to_owned())),
+            Self::Url { .. } => return Err(DriverError::Setup("the HTTP driver is not wired yet".to_owned())),
+        })
+    }
+
+    /// A timeout as a user gives it, in seconds.
+    pub fn timeout(seconds: f64) -> Result<Duration, &'static str> {
+        let sensible = (0.001..=86_400.0).contains(&seconds);
+        sensible
+            .then(|| Duration::from_secs_f64(seconds))
+            .ok_or("a timeout is a number of seconds, from 0.001 to 86400")
+    }
+}

@@ -1,0 +1,83 @@
+//! Failures grouped by cause, so that a report can show one of each.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crate::check::Graded;
+use crate::faults::Finding;
+use crate::gate::{Status, Tested};
+use crate::grade::{Failure, Mismatch};
+use crate::protocol::Output;
+use crate::report::describe_failure;
+
+/// Only the failures that come earliest in their traces are worked out to see which reads best.
+const CANDIDATES: usize = 24;
+
+/// Failures that have one likely cause or, where none was found, look alike.
+pub(super) struct Cause<'a> {
+    pub finding: Option<&'a Finding>,
+    /// What they have in common, in a line.
+    pub title: String,
+    /// The clearest comes first.
+    pub failures: Vec<&'a Graded<'a>>,
+}
+
+/// The failures that are not known ones: those with a finding first, then the commonest.
+pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
+    let Ok(checked) = tested.attempt else { return Vec::new() };
+    let failed: Vec<_> = checked.failures().filter(|graded| tested.status(graded) == Status::Failed).collect();
+    let by_id: HashMap<_, _> = failed.iter().map(|&graded| (&graded.case.id, graded)).collect();
+    let (mut causes, mut explained) = (Vec::new(), HashSet::new());
+    for finding in &checked.findings {
+        let all = finding.cases.iter().filter_map(|id| by_id.get(id).copied());
+        let (fresh, again): (Vec<_>, _) = all.partition(|graded| explained.insert(&graded.case.id));
+        let failures = if fresh.is_empty() { again } else { fresh };
+        if !failures.is_empty() {
+            causes.push(Cause::new(Some(finding), finding.cause.clone(), failures));
+        }
+    }
+    let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for graded in failed.into_iter().filter(|graded| !explained.contains(&graded.case.id)) {
+        alike.entry(graded.failure().map(symptom).unwrap_or_default()).or_default().push(graded);
+    }
+    let mut alike: Vec<_> = alike.into_iter().collect();
+    // A case that was given up on says nothing about why.
+    alike.sort_by_key(|(title, failures)| (title.starts_with("not run"), std::cmp::Reverse(failures.len())));
+    causes.extend(alike.into_iter().map(|(title, failures)| Cause::new(None, title, failures)));
+    causes
+}
+
+impl<'a> Cause<'a> {
+    fn new(finding: Option<&'a Finding>, title: String, mut failures: Vec<&'a Graded<'a>>) -> Self {
+        // A wrong decision says more than a wrong number.
+        let rank = |graded: &Graded<'_>| match graded.failure() {
+            Some(Failure::Wrong(wrong)) => (!matches!(wrong.output, Output::Allowed | Output::Admitted), wrong.step),
+            _ => (false, 0),
+        };
+        let mut candidates: Vec<_> = (0..failures.len()).collect();
+        candidates.sort_by_key(|&index| rank(failures[index]));
+        let length = |&index: &usize| (rank(failures[index]).0, describe_failure(failures[index]).len());
+        let clearest = candidates.into_iter().take(CANDIDATES).min_by_key(length).unwrap_or(0);
+        failures[..=clearest].rotate_right(1);
+        Self { finding, title, failures }
+    }
+
+    pub fn ids(&self) -> Vec<&'a str> {
+        self.failures.iter().map(|graded| graded.case.id.as_str()).collect()
+    }
+}
+
+fn symptom(failure: &Failure) -> String {
+    match failure {
+        Failure::Wrong(mismatch @ Mismatch { output: Output::Allowed | Output::CanSatisfy, .. }) => {
+            mismatch.to_string()
+        }
+        Failure::Wrong(Mismatch { output, .. }) => format!("{output} is wrong"),
+        Failure::Validation(_) => "input is checked wrongly".to_owned(),
+        // What follows a colon or a bracket is particular to the case.
+        Failure::Broken(problem) => {
+            let gist = problem.split([':', '(', '\n']).next().unwrap_or_default();
+            let word = |word| if str::starts_with(word, char::is_numeric) { "N" } else { word };
+            gist.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
+        }
+    }
+}
