@@ -1,1 +1,205 @@
-//! A Lua script on a private server.
+//! An unmodified Lua script on a private Redis or Valkey, under a virtual clock. `docs/redis.md` is the manual.
+
+mod binding;
+mod calls;
+mod explain;
+mod player;
+mod probe;
+mod reading;
+mod script;
+mod server;
+mod template;
+mod value;
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::time::Duration;
+
+pub use server::Server;
+
+use self::binding::Binding;
+use self::calls::Purpose;
+use self::player::{Job, Lost, Mode, Played, Player};
+use super::{Driver, DriverError};
+use crate::corpus::{Case, Trace};
+use crate::protocol::{Answer, Hello, Reply};
+
+/// Enough calls to make the cost of a batch small, and few enough to fit a socket's buffer.
+const CALLS_PER_BATCH: usize = 500;
+const BATCHES_AHEAD: usize = 3;
+/// A batch that takes longer is played again a case at a time, with the full timeout.
+const BATCH_PATIENCE: Duration = Duration::from_secs(1);
+/// Once the script has run out the full timeout it has failed, and later loops are not waited for as long.
+const PATIENCE_AFTER_A_LOOP: Duration = Duration::from_millis(100);
+/// A run gives up after this many lost cases, or the smaller number if no case has come back at all.
+const MOST_LOST: usize = 100;
+const MOST_LOST_WITH_NO_REPLY: usize = 5;
+
+/// A script with its binding, on a server of its own. Keep it on the thread that started it.
+pub struct Redis {
+    binding: Binding,
+    hello: Hello,
+    player: Player,
+    timeout: Duration,
+    has_replied: bool,
+    has_looped: bool,
+}
+
+/// The index of the call that went wrong, and how.
+type Fault = (usize, String);
+
+impl Redis {
+    /// Reads a binding, starts `server` or the first one on PATH, and tries the script. `timeout` is for one case.
+    pub fn start(binding: &Path, server: Option<&Path>, timeout: Duration) -> Result<Self, DriverError> {
+        let binding = Binding::read(binding).map_err(DriverError::Setup)?;
+        let player = Player::start(Server::find(server)?, &binding)?;
+        let mut driver =
+            Self { hello: binding.hello(), binding, player, timeout, has_replied: false, has_looped: false };
+        driver.probe()?;
+        Ok(driver)
+    }
+
+    /// The script's own reply to each call in a trace, up to the first error that it raises.
+    pub fn raw_replies(&mut self, trace: &Trace) -> Result<Vec<redis::Value>, DriverError> {
+        let job = Job::new(trace, usize::MAX, &self.binding).map_err(DriverError::Setup)?;
+        Ok(self.play(&job, Mode::Play)?.map_err(DriverError::Setup)?.replies)
+    }
+
+    /// Plays one job by itself, or says how it was lost.
+    fn play(&mut self, job: &Job<'_>, mode: Mode) -> Result<Result<Played, String>, DriverError> {
+        let patience = if self.has_looped { self.timeout.min(PATIENCE_AFTER_A_LOOP) } else { self.timeout };
+        let played = self.player.play(job, mode, patience)?;
+        self.has_replied |= played.is_ok();
+        Ok(played.map_err(|lost| match lost {
+            Lost::TimedOut => {
+                self.has_looped = true;
+                "the script timed out: it seems to loop for ever, so its server was killed".to_owned()
+            }
+            Lost::Failed(why) => format!("the server gave no usable reply: {why}"),
+        }))
+    }
+
+    /// An answer for each step. A command that needs the real clock ends the whole run.
+    fn answers(&self, job: &Job<'_>, played: &Played) -> Result<Result<Vec<Answer>, Fault>, DriverError> {
+        let script = &self.player.script;
+        if let Some(stop) = played.stop.as_ref().filter(|stop| stop.refused) {
+            let problem =
+                format!("{} cannot be put on the virtual clock, so the script cannot be checked", stop.message);
+            return Err(DriverError::Setup(script.located(&problem, stop.line)));
+        }
+        let mut answers = vec![Answer::default(); job.calls.last().map_or(0, |call| call.step + 1)];
+        for (index, (call, reply)) in job.calls.iter().zip(&played.replies).enumerate() {
+            if !matches!(call.purpose, Purpose::Take | Purpose::Race) && value::error(reply).is_none() {
+                continue;
+            }
+            let answer = &mut answers[call.step];
+            match self.binding.reply.read(reply, call) {
+                Ok(read) if call.purpose == Purpose::Take => *answer = read,
+                Ok(read) => *answer.admitted.get_or_insert(0) += u32::from(read.allowed == Some(true)),
+                Err(problem) => return Ok(Err((index, problem))),
+            }
+        }
+        Ok(match &played.stop {
+            Some(stop) => Err((played.replies.len(), script.located(&stop.message, stop.line))),
+            None => Ok(answers),
+        })
+    }
+
+    fn reply(&self, job: &Job<'_>, played: &Played) -> Result<Reply, DriverError> {
+        Ok(self.answers(job, played)?.map_or_else(
+            |(index, problem)| {
+                let call = &job.calls[index.min(job.calls.len() - 1)];
+                let lines = [
+                    Some(format!("step {}: {problem}", call.step + 1)),
+                    Some(format!("  sent: {}", explain::sent(call, &self.binding))),
+                    played.replies.get(index).map(|reply| format!("  reply: {}", value::show(reply))),
+                    explain::limit_to_declare(call).map(str::to_owned),
+                ];
+                Reply::broken(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+            },
+            Reply::Answers,
+        ))
+    }
+
+    fn job<'a>(&self, case: &'a Case) -> Result<Job<'a>, String> {
+        Job::new(case.trace().ok_or("a script takes only traces")?, usize::MAX, &self.binding)
+    }
+
+    /// Adds replies, sending batches ahead, until all are in or a batch is lost.
+    fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(Reply)) -> Result<(), DriverError> {
+        let patience = self.timeout.min(BATCH_PATIENCE);
+        let (mut cases, mut sent) = (cases.iter().peekable(), VecDeque::new());
+        loop {
+            while sent.len() < BATCHES_AHEAD && cases.peek().is_some() {
+                let (mut jobs, mut skips, mut calls) = (Vec::new(), Vec::new(), 0);
+                while let Some(case) = cases.next_if(|_| calls < CALLS_PER_BATCH) {
+                    let job = self.job(case).inspect(|job| calls += job.calls.len());
+                    skips.push(job.map(|job| jobs.push(job)).err());
+                }
+                self.player.send(&jobs, Mode::Play, patience);
+                sent.push_back((jobs, skips));
+            }
+            let Some((jobs, skips)) = sent.pop_front() else { return Ok(()) };
+            let Ok(played) = self.player.receive(&jobs, patience)? else { return Ok(()) };
+            let mut replies = jobs.iter().zip(&played).map(|(job, played)| self.reply(job, played));
+            for skip in skips {
+                done(match skip {
+                    Some(why) => Reply::Unsupported(why),
+                    None => replies.next().unwrap_or_else(|| Ok(Reply::broken("no reply")))?,
+                });
+            }
+        }
+    }
+
+    /// Slower, but a case that loops takes no other with it.
+    fn run_singly(&mut self, cases: &[&Case], done: &mut dyn FnMut(Reply)) -> Result<(), DriverError> {
+        let mut lost = 0;
+        for case in cases {
+            done(match self.job(case) {
+                Err(why) => Reply::Unsupported(why),
+                Ok(_) if lost >= if self.has_replied { MOST_LOST } else { MOST_LOST_WITH_NO_REPLY } => {
+                    Reply::broken(format!("not run: the script timed out or ended its server in {lost} cases before"))
+                }
+                Ok(job) => match self.play(&job, Mode::Play)? {
+                    Ok(played) => self.reply(&job, &played)?,
+                    Err(problem) => {
+                        lost += 1;
+                        Reply::broken(problem)
+                    }
+                },
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Driver for Redis {
+    fn hello(&self) -> &Hello {
+        &self.hello
+    }
+
+    fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
+        let mut replies = Vec::with_capacity(cases.len());
+        let add = |replies: &mut Vec<Reply>, reply| {
+            replies.push(reply);
+            answered(1);
+        };
+        if !self.has_looped {
+            self.run_in_batches(cases, &mut |reply| add(&mut replies, reply))?;
+        }
+        self.run_singly(&cases[replies.len()..], &mut |reply| add(&mut replies, reply))?;
+        Ok(replies)
+    }
+
+    fn explain(&mut self, case: &Case, step: usize) -> Option<String> {
+        let trace = case.trace()?;
+        let job = Job::new(trace, step + 1, &self.binding).ok()?;
+        let played = self.play(&job, Mode::Watch).ok()?.ok()?;
+        let paragraphs = [
+            Some(explain::last_call(&job, &played, &self.binding)),
+            explain::expiry(trace, &job, &played),
+            explain::reading_hint(&job, &played, &self.binding).map(str::to_owned),
+        ];
+        Some(paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+    }
+}

@@ -1,0 +1,111 @@
+//! The file that says how to call a script.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::reading::Reading;
+use super::template::{Quantity, Template};
+use crate::corpus::Suite;
+use crate::gate::toml_file::TomlFile;
+use crate::protocol::{Hello, Traits};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Binding {
+    name: Option<String>,
+    pub script: PathBuf,
+    pub function: Option<String>,
+    #[serde(default)]
+    pub keys: Vec<Template>,
+    /// Once read, it ends with the values of `params`.
+    #[serde(default)]
+    pub args: Vec<Template>,
+    #[serde(default)]
+    pub params: BTreeMap<String, Template>,
+    #[serde(default)]
+    pub setup: Vec<Vec<Template>>,
+    #[serde(default)]
+    suites: Vec<Suite>,
+    pub reply: Reading,
+    #[serde(default)]
+    traits: Traits,
+    #[serde(skip)]
+    declared: BTreeMap<String, IgnoredAny>,
+}
+
+/// Which traits the file names, even at their defaults.
+#[derive(Deserialize)]
+struct Declared {
+    #[serde(default)]
+    traits: BTreeMap<String, IgnoredAny>,
+}
+
+impl Binding {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua")) {
+            let how = "give the TOML file that says how to call it; `bucketproof init redis` writes one to start from";
+            return Err(format!("{} is a script, not a binding: {how}", path.display()));
+        }
+        let parse = |file: TomlFile| Ok((file.parse::<Self>()?, file.parse::<Declared>()?));
+        let (mut binding, declared) = TomlFile::open(path).and_then(parse).map_err(|error| error.to_string())?;
+        binding.declared = declared.traits;
+        binding.args.extend(binding.params.values().cloned());
+        binding.script = path.parent().unwrap_or(path).join(&binding.script);
+        binding.validate().map_err(|problem| format!("{}: {problem}", path.display()))?;
+        Ok(binding)
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        if let Some(suite) = self.suites.iter().find(|suite| **suite < Suite::Trace) {
+            return Err(format!("a script cannot take the {suite} suite, only rewind, keys, retune and race"));
+        }
+        if self.suites.contains(&Suite::Retune) && !self.passes_cost() {
+            return Err("the retune suite calls the script with a cost of 0, so it needs {request_count}".to_owned());
+        }
+        self.traits.validate().and_then(|()| self.reply.validate())
+    }
+
+    fn quantities(&self) -> impl Iterator<Item = Quantity> {
+        self.keys.iter().chain(&self.args).chain(self.setup.iter().flatten()).flat_map(Template::quantities)
+    }
+
+    fn passes_cost(&self) -> bool {
+        self.quantities().any(|quantity| quantity == Quantity::Cost)
+    }
+
+    /// The finest tick of the time that it passes to the script, if it passes any.
+    pub fn clock_tick_ns(&self) -> Option<u64> {
+        let tick_ns = |quantity| match quantity {
+            Quantity::Now => Some(1),
+            Quantity::NowTicks(tick_ns) => Some(tick_ns),
+            _ => None,
+        };
+        self.quantities().filter_map(tick_ns).min()
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.declared.contains_key(name)
+    }
+
+    /// What it declares, and the traits that follow from its arguments.
+    pub fn hello(&self) -> Hello {
+        let divides_by_rate = |quantity| matches!(quantity, Quantity::TokenInterval(_) | Quantity::FillTime(_));
+        // Grading allows any clock a microsecond.
+        let coarse_tick_ns = self.clock_tick_ns().filter(|&tick_ns| tick_ns > 1000);
+        let traits = Traits {
+            unit_cost: self.traits.unit_cost || !self.passes_cost(),
+            zero_rate: self.traits.zero_rate && !self.quantities().any(divides_by_rate),
+            clock_resolution_ns: self.traits.clock_resolution_ns.or(coarse_tick_ns),
+            ..self.traits
+        };
+        let suites = Suite::ALL.into_iter().filter(|suite| *suite == Suite::Trace || self.suites.contains(suite));
+        Hello::new(self.name.clone().unwrap_or_else(|| self.script_name()), &suites.collect::<Vec<_>>(), traits)
+    }
+
+    pub fn script_name(&self) -> String {
+        self.script.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}

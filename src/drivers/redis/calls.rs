@@ -1,0 +1,114 @@
+//! A trace as calls of the script.
+
+use std::collections::BTreeSet;
+
+use super::binding::Binding;
+use super::template::Template;
+use crate::corpus::{Action, Quota, Trace};
+
+/// What a call is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Purpose {
+    Take,
+    /// One of the callers in a race.
+    Race,
+    /// New settings, at no cost.
+    Retune,
+    /// Before a retune: the old settings at no cost, if the bucket has no key to remember them by.
+    Create,
+    /// Not the script, but this one of the binding's `setup` commands.
+    Setup(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Call<'a> {
+    pub step: usize,
+    pub purpose: Purpose,
+    pub quota: Quota,
+    pub cost: f64,
+    pub key: Option<&'a str>,
+    /// Since 1970.
+    pub now_ns: u64,
+    /// The time by which keys expire.
+    pub expiry_ms: u64,
+}
+
+impl Call<'_> {
+    /// Whether waiting would help, were it denied.
+    pub fn is_satisfiable(&self) -> bool {
+        self.quota.refill_rate.tokens() > 0 && self.cost <= self.quota.capacity.get()
+    }
+
+    /// Its keys and its arguments.
+    pub fn templates<'a>(&self, binding: &'a Binding) -> [&'a [Template]; 2] {
+        match self.purpose {
+            Purpose::Setup(index) => [&[], &binding.setup[index]],
+            _ => [&binding.keys, &binding.args],
+        }
+    }
+}
+
+pub(super) fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
+    let mut calls = Vec::with_capacity(trace.step_count());
+    let (mut quota, mut latest_ns, mut keys_set_up) = (trace.quota, 0, BTreeSet::new());
+    let callers_keep_time = binding.clock_tick_ns().is_some();
+    let setup = |call| (0..binding.setup.len()).map(move |index| Call { purpose: Purpose::Setup(index), ..call });
+    for (index, step) in trace.steps().enumerate() {
+        let now_ns = trace.epoch_s * 1_000_000_000 + step.at_ns;
+        latest_ns = now_ns.max(latest_ns);
+        // When it is a caller's clock that steps back, the server's does not.
+        let expiry_ms = if callers_keep_time { latest_ns } else { now_ns } / 1_000_000;
+        let cost = step.action.cost().map_or(0.0, |cost| cost.get());
+        let call = Call { step: index, purpose: Purpose::Take, quota, cost, key: step.key, now_ns, expiry_ms };
+        if !binding.setup.is_empty() && keys_set_up.insert(step.key) {
+            calls.extend(setup(call));
+        }
+        match step.action {
+            Action::Take(_) => calls.push(call),
+            Action::Race { callers, .. } => calls.extend((0..callers).map(|_| Call { purpose: Purpose::Race, ..call })),
+            Action::Retune(retuned) => {
+                quota = retuned;
+                calls.push(Call { purpose: Purpose::Create, ..call });
+                calls.extend(setup(Call { quota, ..call }));
+                calls.push(Call { purpose: Purpose::Retune, quota, ..call });
+            }
+        }
+    }
+    calls
+}
+
+/// The JSON that `play.lua` reads, or why the binding cannot express these calls.
+pub(super) fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, String> {
+    let (mut json, mut word, mut digits) = (vec![b'['], Vec::new(), itoa::Buffer::new());
+    for call in calls {
+        let kind = match call.purpose {
+            Purpose::Take | Purpose::Race | Purpose::Retune => "0,",
+            Purpose::Create => "1,",
+            Purpose::Setup(_) => "2,",
+        };
+        let micros = call.now_ns / 1000;
+        for (before, number) in [(kind, call.expiry_ms), (",\"", micros / 1_000_000), ("\",\"", micros % 1_000_000)] {
+            json.extend_from_slice(before.as_bytes());
+            json.extend_from_slice(digits.format(number).as_bytes());
+        }
+        json.extend_from_slice(b"\",");
+        for templates in call.templates(binding) {
+            json.push(b'[');
+            for template in templates {
+                word.clear();
+                template.write(call, &mut word)?;
+                serde_json::to_writer(&mut json, &String::from_utf8_lossy(&word)).expect("a string is JSON");
+                json.push(b',');
+            }
+            close(&mut json);
+            json.push(b',');
+        }
+    }
+    close(&mut json);
+    Ok(json)
+}
+
+fn close(array: &mut Vec<u8>) {
+    array.pop_if(|last| *last == b',');
+    array.push(b']');
+}

@@ -1,0 +1,97 @@
+//! What happened at one step, for people.
+
+use redis::Value;
+
+use super::binding::Binding;
+use super::calls::{Call, Purpose};
+use super::player::{Job, Played};
+use super::template::Template;
+use super::value::{number, show, text};
+use crate::core::Number;
+use crate::corpus::{Seconds, Trace};
+use crate::text::excerpt;
+
+/// What was sent.
+pub(super) fn sent(call: &Call<'_>, binding: &Binding) -> String {
+    let list = |templates: &[Template]| {
+        show(&Value::Array(templates.iter().map(|it| Value::BulkString(it.text(call).into_bytes())).collect()))
+    };
+    match (call.purpose, call.templates(binding)) {
+        (Purpose::Setup(_), [_, words]) => format!("setup {}", list(words)),
+        (_, [keys, args]) => format!("KEYS {}  ARGV {}", list(keys), list(args)),
+    }
+}
+
+/// The last call that was made: what went in, the commands that it ran, and what came out.
+pub(super) fn last_call(job: &Job<'_>, played: &Played, binding: &Binding) -> String {
+    let index = played.replies.len().min(job.calls.len() - 1);
+    let call = &job.calls[index];
+    let caller = if call.purpose == Purpose::Race { ", last caller" } else { "" };
+    let mut lines = vec![format!("Step {}{caller}: {}", call.step + 1, sent(call, binding))];
+    lines.extend(played.commands.iter().filter_map(command));
+    lines.extend(played.replies.get(index).map(|reply| format!("  reply: {}", show(reply))));
+    lines.join("\n")
+}
+
+fn command(entry: &Value) -> Option<String> {
+    let (words, reply) = entry.as_sequence()?.split_first()?;
+    let word = |word| match text(word) {
+        Some(plain) if !plain.is_empty() && !plain.contains([' ', '"']) => plain.into_owned(),
+        _ => show(word),
+    };
+    let words = excerpt(&words.as_sequence()?.iter().map(word).collect::<Vec<_>>().join(" "));
+    Some(format!("  {words}{}", reply.first().map(|reply| format!("  -> {}", show(reply))).unwrap_or_default()))
+}
+
+/// The latest expiry that bears on the job's last step: of a key that the step used, and either just before it or while
+/// the bucket was not yet full.
+pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Played) -> Option<String> {
+    let failing = job.calls.last()?;
+    let words = played.commands.iter().filter_map(|entry| entry.as_sequence()?.first()?.as_sequence());
+    let words: Vec<_> = words.flatten().collect();
+    let balances: Vec<_> = trace.play().take(failing.step + 1).map(|step| step.outcome).collect();
+    played.expiries.iter().rev().find_map(|expiry| {
+        let [key, call, deadline_ms, at_once] = expiry.as_sequence()? else { return None };
+        let (call, at_once) = (job.calls.get(number(call)? as usize)?, *at_once != Value::Nil);
+        let outcome = balances[call.step]?;
+        let balance = if at_once { outcome.tokens_remaining } else { outcome.tokens_available };
+        let early = balance < call.quota.capacity.get();
+        if !words.contains(&key) || !(early || call.step == failing.step) {
+            return None;
+        }
+        let when = if at_once {
+            format!("at step {}: the TTL it got there was 0 or less, which deletes a key at once", call.step + 1)
+        } else {
+            let nanos = (number(deadline_ms)? as u64 * 1_000_000).saturating_sub(trace.epoch_s * 1_000_000_000);
+            format!("before step {}: its TTL ran out at {}", call.step + 1, Seconds { nanos })
+        };
+        let full = call.quota.capacity;
+        let loss = format!(" The bucket should have held {} of {full} tokens at that step.", Number(balance));
+        Some(format!("Key {} had expired {when}.{}", show(key), if early { &loss } else { "" }))
+    })
+}
+
+/// How to declare that the script cannot do what `call` asks, if that is a usual limit.
+pub(super) fn limit_to_declare(call: &Call<'_>) -> Option<&'static str> {
+    if call.quota.refill_rate.tokens() == 0 {
+        return Some("If it is not meant to take a rate of 0, add `zero_rate = false` under [traits].");
+    }
+    (call.cost.fract() != 0.0 || call.quota.capacity.get().fract() != 0.0)
+        .then_some("If it is meant for whole tokens only, add `whole_tokens = true` under [traits].")
+}
+
+/// A line of the binding that would change how the job's last reply is read, where that may be what is wrong.
+pub(super) fn reading_hint(job: &Job<'_>, played: &Played, binding: &Binding) -> Option<&'static str> {
+    let (call, reply) = (job.calls.last()?, played.replies.last()?);
+    let answer = binding.reply.read(reply, call).ok().filter(|answer| answer.allowed == Some(false))?;
+    if call.step == 0 && call.cost <= call.quota.capacity.get() {
+        return Some("The binding reads this reply as a denial. If it is none, correct `allowed` under [reply].");
+    }
+    if answer.tokens_remaining.is_some_and(|tokens| tokens < 0.0) {
+        return Some("If a denial does not report the balance, add `when = \"allowed\"` to `tokens_remaining`.");
+    }
+    (answer.wait_seconds.is_some() && !call.is_satisfiable()).then_some(
+        "No wait lets this request pass, so a client that obeys this one retries for ever.\n\
+         If your callers never send such a request, add `when = \"satisfiable\"` to `wait_seconds`.",
+    )
+}

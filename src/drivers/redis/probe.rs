@@ -1,0 +1,61 @@
+//! A few easy calls before any case: they show a wrong binding, and which numbers come as integers.
+
+use redis::Value;
+
+use super::player::{Job, Mode};
+use super::{Redis, explain, reading};
+use crate::core::Positive;
+use crate::corpus::{Action, Quota, Rate, Run, Trace};
+use crate::drivers::DriverError;
+use crate::protocol::{Output, Remaining};
+
+/// Empties a bucket, and asks once more when half a token is back.
+fn drain(tokens_a_second: u64) -> Option<Trace> {
+    let take = Action::Take(Positive::new(1.0)?);
+    Some(Trace {
+        quota: Quota { capacity: Positive::new(10.0)?, refill_rate: Rate::new(tokens_a_second, 1)? },
+        epoch_s: Trace::EPOCHS[0],
+        runs: vec![Run { repeat: 11, ..Run::once(0, take) }, Run::once(500_000_000 / tokens_a_second, take)],
+    })
+}
+
+impl Redis {
+    pub(super) fn probe(&mut self) -> Result<(), DriverError> {
+        let traces: Vec<_> = [1, 1000].into_iter().filter_map(drain).collect();
+        let job = |steps| traces.iter().find_map(|trace| Job::new(trace, steps, &self.binding).ok());
+        let (Some(first), Some(all)) = (job(1), job(usize::MAX)) else { return Ok(()) };
+        let Ok(played) = self.play(&first, Mode::Watch)? else { return Ok(()) };
+        let first_call = explain::last_call(&first, &played, &self.binding);
+        let wrong = |problem: &str| DriverError::Setup(format!("the first call went wrong: {problem}\n{first_call}"));
+        if let Err((_, problem)) = self.answers(&first, &played)? {
+            return Err(wrong(&problem));
+        }
+        let Ok(played) = self.play(&all, Mode::Play)? else { return Ok(()) };
+        let Ok(answers) = self.answers(&all, &played)? else { return Ok(()) };
+        let reading = &self.binding.reply;
+        let replies = &played.replies[self.binding.setup.len()..];
+        let replies: Vec<_> = replies.iter().filter_map(|reply| reading.unpack(reply).ok()).collect();
+        let saw_a_denial = answers.iter().any(|answer| answer.allowed == Some(false));
+        for (output, place) in reading.places() {
+            let values = || replies.iter().map(|reply| place.find(reply));
+            // A script may give a wait only with a denial.
+            if values().all(|value| value.is_none()) && (saw_a_denial || output != Output::WaitSeconds) {
+                return Err(wrong(&reading::missing(output)));
+            }
+            let mut read = values().zip(&answers).filter(|(_, answer)| answer.get(output).is_some()).peekable();
+            // An integer reply cannot hold a fraction.
+            let whole = read.peek().is_some() && read.all(|(value, _)| matches!(value, Some(Value::Int(_))));
+            let traits = &mut self.hello.traits;
+            match output {
+                Output::TokensRemaining | Output::TokensAvailable if whole && !self.binding.declares("remaining") => {
+                    traits.remaining = Remaining::Floor;
+                }
+                Output::WaitSeconds if whole => {
+                    traits.wait_resolution_ns = traits.wait_resolution_ns.or(reading.wait_unit_ns());
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
