@@ -1,3 +1,63 @@
-//! libraries.
+//! Real limiters: the correct ones pass, and the faulty ones fail for their known bugs and nothing else.
 
-fn main() {}
+mod catalogue;
+mod governor;
+mod page;
+mod run;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::process::ExitCode;
+
+use bucketproof::check::Checked;
+use bucketproof::corpus::Corpus;
+use bucketproof::report::describe_failure;
+use libtest_mimic::Trial;
+
+use crate::catalogue::{LIBRARIES, Library};
+
+fn main() -> ExitCode {
+    if let Some(path) = std::env::var_os("BUCKETPROOF_LIBRARIES_PAGE") {
+        bucketproof::text::write_atomically(path.as_ref(), page::render().as_bytes()).unwrap();
+        return ExitCode::SUCCESS;
+    }
+    support::run_trials(LIBRARIES.iter().flat_map(trials).collect())
+}
+
+fn trials(library: &'static Library) -> Vec<Trial> {
+    let needs = library.needs();
+    let needs: Vec<_> = needs.iter().map(String::as_str).collect();
+    let name = |what: &str| format!("{}::{what}", library.name);
+    if library.bugs.is_empty() {
+        return vec![support::trial(name("passes"), &needs, || passes_once_mended(library))];
+    }
+    vec![
+        support::trial(name("fails"), &needs, || fails(library)),
+        support::trial(name("passes_once_mended"), &needs, || passes_once_mended(library)),
+    ]
+}
+
+fn passes_once_mended(library: &Library) {
+    let mut corpus = Corpus::embedded();
+    corpus.merge(run::findings()).unwrap();
+    let checked = library.check(&corpus.select(&[]).unwrap(), library.bugs);
+    assert!(checked.conforms(), "{}", failures(&checked));
+    assert!(checked.summary().passed >= 150, "too much was skipped: {:?}", checked.skips());
+}
+
+fn fails(library: &Library) {
+    let corpus = Corpus::embedded();
+    let checked = library.check(&corpus.select(&[]).unwrap(), &[]);
+    assert!(checked.summary().failed > 0);
+    let named: Vec<_> = checked.findings.iter().map(|finding| finding.id.as_str()).collect();
+    let known: Vec<_> = library.bugs.iter().filter_map(|bug| bug.diagnosis).collect();
+    assert_eq!(named, known, "{}", failures(&checked));
+    for bug in library.bugs {
+        assert!(page::reproduction(library, bug).contains(bug.case));
+    }
+}
+
+fn failures(checked: &Checked<'_>) -> String {
+    let failures = checked.failures().map(describe_failure);
+    failures.chain(checked.gaps()).chain([checked.stderr.clone()]).collect::<Vec<_>>().join("\n")
+}

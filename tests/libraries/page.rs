@@ -1,0 +1,62 @@
+//! docs/libraries.md, which `cargo xtask libraries` writes.
+
+use bucketproof::check::{Checked, Summary};
+use bucketproof::corpus::Corpus;
+use bucketproof::report::describe_failure;
+
+use crate::catalogue::{Bug, LIBRARIES, Library};
+use crate::run::findings;
+
+const INTRODUCTION: &str = "\
+# Real libraries
+
+`cargo xtask libraries` writes this page from a run of the corpus on each library, at the version shown. Later versions
+may differ. The adapters are in [`tests/libraries`](../tests/libraries).
+
+A design choice is declared as a [trait](protocol.md#traits), and is no failure. A bug is what no trait excuses.
+";
+
+const BUGS: &str = "\
+## Bugs
+
+Each comes with the smallest case that shows it. The tests also mend each in-memory library's bugs in a copy, and require
+the copy to pass every case, so none of its failures has another cause.
+";
+
+pub fn render() -> String {
+    let corpus = Corpus::embedded();
+    let cases = corpus.select(&[]).unwrap();
+    let mut matrix =
+        String::from("| library | suites | passed | failed | skipped | verdict |\n|---|---|--:|--:|--:|---|\n");
+    let mut designs = String::from("| library | traits | |\n|---|---|---|\n");
+    let mut bugs = String::from(BUGS);
+    for library @ Library { release, design, .. } in LIBRARIES {
+        let checked = library.check(&cases, &[]);
+        assert_eq!(checked.conforms(), library.bugs.is_empty(), "the verdict on {release} has changed");
+        let Summary { passed, failed, skipped } = checked.summary();
+        let suites: Vec<_> = checked.hello.suites.iter().map(|suite| suite.name()).collect();
+        let summaries: Vec<_> = library.bugs.iter().map(|bug| format!("**{}**", bug.summary)).collect();
+        let verdict = if summaries.is_empty() { "conforms".into() } else { summaries.join("; ") };
+        matrix += &format!("| {release} | {} | {passed} | {failed} | {skipped} | {verdict} |\n", suites.join(", "));
+        designs += &format!("| {release} | {} | {design} |\n", traits(&checked));
+        for bug @ Bug { summary, cause, .. } in library.bugs {
+            let finding = checked.findings.iter().find(|finding| Some(finding.id.as_str()) == bug.diagnosis);
+            let report = reproduction(library, bug) + &finding.map(|it| format!("\n{it}")).unwrap_or_default();
+            bugs += &format!("\n### {release}: {summary}\n\n{cause}\n\n```text\n{}\n```\n", report.trim_end());
+        }
+    }
+    format!("{INTRODUCTION}\n{matrix}\n{bugs}\n## Design choices\n\n{designs}")
+}
+
+/// How the library fails the bug's minimal case, which it must.
+pub fn reproduction(library: &Library, bug: &Bug) -> String {
+    let findings = findings();
+    let case = findings.get(bug.case).expect("every bug has a minimal case");
+    describe_failure(library.check(&[case], &[]).failures().next().expect("the minimal case must fail"))
+}
+
+fn traits(checked: &Checked<'_>) -> String {
+    let declared = checked.hello.traits.declared().into_iter();
+    let declared = declared.map(|(name, value)| format!("`{name} = {}`", value.to_string().trim_end_matches(".0")));
+    declared.collect::<Vec<_>>().join(", ")
+}

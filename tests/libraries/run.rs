@@ -1,0 +1,102 @@
+//! Checks a library as its user would: `init`, with the library's adapter in place of the sample's.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use bucketproof::check::{Checked, check};
+use bucketproof::corpus::{Case, Corpus};
+use bucketproof::drivers::process::{Launch, Process};
+use bucketproof::drivers::{Driver, InProcess};
+use bucketproof::grade::Strictness;
+use bucketproof::init::{Language, init};
+
+use crate::catalogue::{Bug, GO_SOURCES, Library, Runs};
+use crate::governor::Governor;
+use crate::support::{Ran, program, repo};
+
+impl Library {
+    /// What must be installed, as `support::trial` takes it.
+    pub fn needs(&self) -> Vec<String> {
+        match self.runs {
+            Runs::Governor => Vec::new(),
+            Runs::Adapter { language: Language::Go, package } => vec!["go".into(), format!("{GO_SOURCES}/{package}")],
+            Runs::Adapter { language: Language::Node, package } => {
+                vec!["node".into(), format!(".tools/node_modules/{package}")]
+            }
+            Runs::Adapter { .. } => vec![".tools/venv".into()],
+        }
+    }
+
+    /// Checks the library as released, or with these bugs mended.
+    pub fn check<'a>(&self, cases: &[&'a Case], mended: &[Bug]) -> Checked<'a> {
+        let project = tempfile::tempdir().unwrap();
+        let mut driver: Box<dyn Driver> = match self.runs {
+            Runs::Governor => Box::new(InProcess::<Governor>::new(self.name).unwrap()),
+            Runs::Adapter { language, package } => {
+                init(project.path(), language).unwrap();
+                let adapter = project.path().join(language.file_to_edit());
+                fs::copy(repo("tests/libraries").join(self.name).join(adapter.file_name().unwrap()), &adapter).unwrap();
+                let mut packages = installed_packages(language);
+                if !mended.is_empty() {
+                    let copies = project.path().join("src");
+                    copy_folder(&packages.join(package), &copies.join(package));
+                    mended.iter().for_each(|bug| mend(&copies.join(package), bug));
+                    packages = copies;
+                }
+                Box::new(Process::start(launch(language, &adapter, &packages)).unwrap())
+            }
+        };
+        check(&mut *driver, cases, Strictness::Tolerant, &|_| ()).unwrap()
+    }
+}
+
+/// The smallest case that shows each bug.
+pub fn findings() -> Corpus {
+    Corpus::load(&repo("tests/libraries/findings")).unwrap()
+}
+
+fn installed_packages(language: Language) -> PathBuf {
+    match language {
+        Language::Go => GO_SOURCES.into(),
+        Language::Node => repo(".tools/node_modules"),
+        _ => {
+            let mut python = Command::new(program("python3").unwrap());
+            Ran::of(python.args(["-c", "import site; print(site.getsitepackages()[0])"])).exits(0).stdout.trim().into()
+        }
+    }
+}
+
+fn launch(language: Language, adapter: &Path, packages: &Path) -> Launch {
+    let (command, variable, path): (&[&str], _, _) = match language {
+        Language::Go => (&["go", "run", "adapter.go", "protocol.go"], "GOPATH", packages.parent().unwrap()),
+        Language::Node => (&["node", "adapter.mjs"], "NODE_PATH", packages),
+        _ => (&["python3", "-B", "adapter.py"], "PYTHONPATH", packages),
+    };
+    let mut launch = Launch::new(command.iter().copied());
+    launch.command[0] = program(command[0]).unwrap().display().to_string();
+    launch.folder = adapter.parent().map(Path::to_owned);
+    launch.env = [(variable.into(), path.display().to_string()), ("GO111MODULE".into(), "off".into())].into();
+    launch.timeout = Duration::from_secs(120);
+    launch
+}
+
+fn copy_folder(package: &Path, copy: &Path) {
+    let everything = format!("{}/**/*", glob::Pattern::escape(package.to_str().unwrap()));
+    for file in glob::glob(&everything).unwrap().map(Result::unwrap).filter(|path| path.is_file()) {
+        let to = copy.join(file.strip_prefix(package).unwrap());
+        fs::create_dir_all(to.parent().unwrap()).unwrap();
+        fs::copy(&file, to).unwrap();
+    }
+}
+
+fn mend(copy: &Path, bug: &Bug) {
+    let (file, replacements) = bug.mend;
+    let mut source = fs::read_to_string(copy.join(file)).unwrap();
+    for (old, new) in replacements {
+        assert!(source.contains(old), "{file} has no `{old}`: is it another version?");
+        source = source.replace(old, new);
+    }
+    fs::write(copy.join(file), source).unwrap();
+}
