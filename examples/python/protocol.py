@@ -41,17 +41,14 @@ class Clock:
 
     def __init__(self, ns: int) -> None:
         self.ns = ns
-        self.racing = False
 
     def now_ns(self) -> int:
         """Stands in for time.time_ns and time.monotonic_ns."""
-        if self.racing:
-            sleep(0)  # Lets another thread in, which the interpreter would seldom do.
         return self.ns
 
     def now(self) -> float:
         """Stands in for time.time and time.monotonic."""
-        return self.now_ns() / 10**9
+        return self.ns / 10**9
 
 
 NewLimiter = Callable[[Quota, Clock], Limiter]
@@ -98,13 +95,12 @@ def _trace(request: Json, new_limiter: NewLimiter) -> Json:
     answers: list[Json] = []
     for step in request["steps"]:
         clock.ns = epoch_ns + step["at_ns"]
-        clock.racing = "callers" in step
         if "retune" in step:
             if limiter.retune is None:
                 return {"error": 'no retune function: take "retune" out of SUITES'}
             limiter.retune(_quota(step["retune"]))
             answers.append({})
-        elif clock.racing:
+        elif "callers" in step:
             answers.append({"admitted": _race(limiter, step)})
         else:
             answers.append(_take(limiter, step))
@@ -120,10 +116,17 @@ def _race(limiter: Limiter, step: Json) -> int:
 
     def call(_caller: int) -> bool:
         start.wait()
+        sys.settrace(_give_way)
         return bool(_take(limiter, step)["allowed"])
 
     with ThreadPoolExecutor(step["callers"]) as threads:
         return sum(threads.map(call, range(step["callers"])))
+
+
+def _give_way(*_event: object) -> Any:
+    """Lets another thread in before each line. Left alone, the interpreter would seldom switch."""
+    sleep(0)
+    return _give_way
 
 
 def _quota(source: Json) -> Quota:
