@@ -1,5 +1,6 @@
-//! Rebuilds the embedded corpus when a golden is added or changed.
+//! Rebuilds the embedded corpus and page when a file is added or changed.
 
 fn main() {
     println!("cargo::rerun-if-changed=goldens");
+    println!("cargo::rerun-if-changed=src/web/page");
 }

@@ -34,6 +34,13 @@ impl<'a> Graded<'a> {
         Self { case, verdict: grade(case, &reply, &hello.traits, strictness), reply, explanation: None }
     }
 
+    /// Asks the driver what the implementation did at the wrong step, if there is one.
+    pub fn explain(&mut self, driver: &mut dyn Driver) {
+        if let Some(Failure::Wrong(mismatch)) = self.failure() {
+            self.explanation = driver.explain(self.case, mismatch.step);
+        }
+    }
+
     /// How it failed, if it did.
     pub fn failure(&self) -> Option<&Failure> {
         if let Verdict::Fail(failure) = &self.verdict { Some(failure) } else { None }
@@ -61,6 +68,14 @@ impl Summary {
             } += 1;
         }
         summary
+    }
+}
+
+impl std::ops::AddAssign for Summary {
+    fn add_assign(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.skipped += other.skipped;
     }
 }
 
@@ -99,16 +114,14 @@ pub fn check<'a>(
 ) -> Result<Checked<'a>, DriverError> {
     let hello = driver.hello().clone();
     let mut results = run_and_grade(driver, cases, strictness, done)?;
-    let wrong = results.iter_mut().filter_map(|graded| match graded.failure() {
-        Some(Failure::Wrong(mismatch)) => Some((mismatch.step, graded)),
-        _ => None,
-    });
-    for (step, graded) in wrong.take(EXPLAINED) {
-        graded.explanation = driver.explain(graded.case, step);
-    }
+    results
+        .iter_mut()
+        .filter(|graded| graded.failure().is_some())
+        .take(EXPLAINED)
+        .for_each(|graded| graded.explain(driver));
     let any_failed = results.iter().any(|graded| graded.failure().is_some());
     let (findings, stderr) =
-        if any_failed { (diagnose(&hello, &results, strictness), driver.stderr()) } else { Default::default() };
+        if any_failed { (diagnose(&hello, &results), driver.stderr()) } else { Default::default() };
     Ok(Checked { hello, results, findings, stderr })
 }
 

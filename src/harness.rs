@@ -162,9 +162,7 @@ impl Run {
             Verdict::Pass => Ok(Completion::Completed),
             Verdict::Skip(reason) => Ok(Completion::ignored_with(reason)),
             Verdict::Fail(_) => {
-                let findings = self
-                    .findings
-                    .get_or_init(|| diagnose(&self.harness.hello, &self.grade_all(), self.harness.strictness));
+                let findings = self.findings.get_or_init(|| diagnose(&self.harness.hello, &self.grade_all()));
                 let cause = findings
                     .iter()
                     .find(|finding| finding.cases.contains(&case.id))

@@ -157,7 +157,7 @@ impl Case {
             epoch_s: Trace::default_epoch(&self.id),
             runs: drain.map(|cost| Run::once(0, Action::Take(cost))).into_iter().chain([take]).collect(),
         };
-        trace.check_limits().ok()?;
+        trace.check(Suite::Trace).ok()?;
         Some(Self {
             id: format!("{}{DERIVED_SUFFIX}", self.id),
             suite: Suite::Trace,

@@ -53,12 +53,13 @@ impl GoldenFile {
         Ok(Self { path: path.to_owned(), suite, cases })
     }
 
+    /// Reads one file.
+    pub fn read(path: &Path) -> Result<Self, CorpusError> {
+        Self::parse(path, &read_limited(path, MAX_BYTES).map_err(|error| unreadable(path, &error))?)
+    }
+
     /// Reads every golden file under `folder` in order of path, or that one file. No case at all is an error.
     pub fn read_all(folder: &Path) -> Result<Vec<Self>, CorpusError> {
-        let unreadable = |file: &Path, error: &dyn std::fmt::Display| CorpusError::File {
-            file: file.to_owned(),
-            problem: error.to_string(),
-        };
         let paths = if folder.metadata().map_err(|error| unreadable(folder, &error))?.is_dir() {
             let everything = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join("**/*");
             let visible = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
@@ -70,10 +71,7 @@ impl GoldenFile {
         } else {
             vec![folder.to_owned()]
         };
-        let read = |path: &PathBuf| {
-            Self::parse(path, &read_limited(path, MAX_BYTES).map_err(|error| unreadable(path, &error))?)
-        };
-        let files: Vec<_> = paths.iter().map(read).collect::<Result<_, _>>()?;
+        let files: Vec<_> = paths.iter().map(|path| Self::read(path)).collect::<Result<_, _>>()?;
         if files.iter().all(|file| file.cases.is_empty()) {
             return Err(CorpusError::Empty(folder.to_owned()));
         }
@@ -86,4 +84,8 @@ impl GoldenFile {
             StoredFile { format: FORMAT, suite: self.suite, cases: self.cases.iter().map(StoredCase::from).collect() };
         serde_json::to_string_pretty(&stored).expect("a golden file is plain data") + "\n"
     }
+}
+
+fn unreadable(file: &Path, error: &dyn std::fmt::Display) -> CorpusError {
+    CorpusError::File { file: file.to_owned(), problem: error.to_string() }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::case::Suite;
 use super::expect::Expected;
 use super::quota::Quota;
 use crate::core::{Bucket, Exact, NonNegative, Number, Outcome, Positive};
@@ -33,7 +34,7 @@ impl TryFrom<NonNegative> for Seconds {
 
 impl From<Seconds> for Number {
     fn from(seconds: Seconds) -> Self {
-        Self(Exact::from_nanos(seconds.nanos).up())
+        Self(format!("{}e-9", seconds.nanos).parse().expect("digits and an exponent are a number"))
     }
 }
 
@@ -194,8 +195,25 @@ impl Trace {
         !self.steps().map(|step| step.at_ns).is_sorted()
     }
 
-    /// Checks the limits that the protocol promises to adapters.
-    pub(crate) fn check_limits(&self) -> Result<(), String> {
+    /// Checks that it keeps to what the protocol promises to adapters of this suite.
+    pub(crate) fn check(&self, suite: Suite) -> Result<(), String> {
+        self.check_limits()?;
+        let needs = [
+            (Suite::Rewind, "steps back in time", self.rewinds()),
+            (Suite::Keys, "has a key", self.runs.iter().any(|run| run.key.is_some())),
+            (Suite::Retune, "retunes", self.quotas().count() > 1),
+            (Suite::Race, "has callers", self.runs.iter().any(|run| matches!(run.action, Action::Race { .. }))),
+        ];
+        if let Some((needed, what, _)) = needs.into_iter().find(|&(needed, _, used)| used && needed != suite) {
+            return Err(format!("{what}, which only the {needed} suite may do"));
+        }
+        if suite == Suite::Keys && self.runs.iter().any(|run| run.key.is_none()) {
+            return Err("needs a \"key\" on every step".to_owned());
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<(), String> {
         let callers = |run: &Run| if let Action::Race { callers, .. } = run.action { callers } else { 1 };
         let requests: u128 = self.runs.iter().map(|run| u128::from(run.repeat) * u128::from(callers(run))).sum();
         if !(1..=MAX_STEPS as u128).contains(&requests) {

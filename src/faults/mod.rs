@@ -1,13 +1,19 @@
-//! Models of faulty limiters, and the diagnosis that they make possible.
+//! Models of faulty limiters. They measure the corpus's power, and name the bug behind a failure.
 
-use std::fmt;
+mod catalogue;
+mod diagnosis;
+mod evidence;
+mod model;
 
 use serde::Serialize;
 
-use crate::check::Graded;
+pub use diagnosis::{Finding, diagnose};
+pub use model::Model;
+
+use self::model::Tweak;
 use crate::corpus::Case;
-use crate::grade::Strictness;
-use crate::protocol::Hello;
+use crate::grade::{Strictness, Verdict, grade};
+use crate::protocol::Traits;
 
 /// A named way to get a token bucket wrong.
 #[derive(Debug, Serialize)]
@@ -18,41 +24,34 @@ pub struct Fault {
     pub description: &'static str,
     /// The usual fix.
     pub fix: &'static str,
-    /// Public reports of it.
+    /// Public reports of it. Each is a report, not a verdict on a project, and the match is model-labelled.
     pub reports: &'static [&'static str],
+    /// The forms that it takes, each as changes to a correct bucket.
+    #[serde(skip)]
+    forms: &'static [&'static [Tweak]],
 }
 
 /// Every fault.
-pub static CATALOGUE: &[Fault] = &[];
-
-/// The faults that fail this case when they report every output.
-pub fn caught_by(_case: &Case) -> Vec<&'static Fault> {
-    Vec::new()
+///
+/// ```
+/// assert!(bucketproof::faults::all().any(|fault| fault.id == "part-tokens-dropped"));
+/// ```
+pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {
+    catalogue::FAMILIES.iter().copied().flatten()
 }
 
-/// A likely cause of failures. Displays as the lines that a report prints.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
-    /// The id of the fault, or the name of the trait.
-    pub id: String,
-    /// What goes wrong.
-    pub cause: String,
-    /// The usual fix, or the trait to declare.
-    pub fix: String,
-    /// The ids of the failures that it explains.
-    pub cases: Vec<String>,
-    /// How many cases failed in all.
-    pub failures: usize,
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cause, fix, cases, failures, .. } = self;
-        write!(f, "Likely cause: {cause} (explains {} of {failures} failures).\nFix: {fix}", cases.len())
+impl Fault {
+    /// A limiter with these traits for each form of this fault.
+    pub fn models(&self, traits: Traits) -> impl Iterator<Item = Model> {
+        self.forms.iter().map(move |form| Model::correct(traits).with(form))
     }
 }
 
-/// The likely causes of the failures among `results`.
-pub fn diagnose(_hello: &Hello, _results: &[Graded<'_>], _strictness: Strictness) -> Vec<Finding> {
-    Vec::new()
+/// The faults of which some form fails this case, when it reports every output and declares no trait.
+pub fn caught_by(case: &Case) -> Vec<&'static Fault> {
+    let traits = Traits::default();
+    let fails =
+        |model: Model| matches!(grade(case, &model.reply(case), &traits, Strictness::Tolerant), Verdict::Fail(_));
+    // The models work in doubles, so they say nothing about these.
+    all().filter(|fault| !case.is_exact_only() && fault.models(traits).any(fails)).collect()
 }

@@ -8,6 +8,7 @@ mod slack;
 use std::fmt;
 
 pub use bounds::{Bounds, Span};
+pub(crate) use scope::outside_traits;
 pub use scope::skip_reason;
 
 use self::envelope::Envelope;

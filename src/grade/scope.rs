@@ -9,25 +9,28 @@ pub fn skip_reason(case: &Case, hello: &Hello, strictness: Strictness) -> Option
     if !hello.suites.contains(&case.suite) {
         return Some(format!("it does not take the {} suite", case.suite));
     }
-    let traits = &hello.traits;
     let reason = match &case.scenario {
-        _ if case.is_exact_only() && strictness != Strictness::Exact => {
-            Some("only exact arithmetic can pass (see --exact)")
+        Scenario::Validation(input, _) if input.raw && !hello.raw_bodies => {
+            Some("raw text, which the adapter protocol cannot carry")
         }
-        _ if case.is_exact_only() && !strictness.is_exact_for(traits) => {
-            Some("only exact arithmetic can pass, and its traits rule that out")
-        }
-        Scenario::Validation(input, _) => {
-            (input.raw && !hello.raw_bodies).then_some("raw text, which the adapter protocol cannot carry")
-        }
+        _ if strictness.is_exact_for(&hello.traits) || !case.is_exact_only() => outside_traits(case, &hello.traits),
+        _ if strictness == Strictness::Exact => Some("only exact arithmetic can pass, and its traits rule that out"),
+        _ => Some("only exact arithmetic can pass (see --exact)"),
+    };
+    reason.map(str::to_owned)
+}
+
+/// How `case` lies outside what these traits can express, if it does.
+pub(crate) fn outside_traits(case: &Case, traits: &Traits) -> Option<&'static str> {
+    match &case.scenario {
+        Scenario::Validation(..) => None,
         Scenario::Step(input, _) => outside_quota(input.capacity.get(), input.refill_rate.get(), traits)
             .or_else(|| outside_cost(input.request_count.get(), traits)),
         Scenario::Trace(trace) => trace
             .quotas()
             .find_map(|quota| outside_quota(quota.capacity.get(), quota.refill_rate.per_second(), traits))
             .or_else(|| trace.costs().find_map(|cost| outside_cost(cost.get(), traits))),
-    };
-    reason.map(str::to_owned)
+    }
 }
 
 fn outside_quota(capacity: f64, rate: f64, traits: &Traits) -> Option<&'static str> {

@@ -59,6 +59,21 @@ impl From<Outcome> for Answer {
 }
 
 impl Answer {
+    /// The same verdict, with none of the optional outputs but these.
+    #[must_use]
+    pub fn only(&self, outputs: &[Output]) -> Self {
+        let kept = |output| self.get(output).filter(|_| outputs.contains(&output));
+        Self {
+            tokens_available: kept(Output::TokensAvailable),
+            tokens_remaining: kept(Output::TokensRemaining),
+            tokens_consumed: kept(Output::TokensConsumed),
+            deficit: kept(Output::Deficit),
+            wait_seconds: kept(Output::WaitSeconds),
+            can_satisfy: kept(Output::CanSatisfy).and(self.can_satisfy),
+            ..*self
+        }
+    }
+
     /// One of its outputs, with true and false as 1 and 0.
     #[inline]
     pub fn get(&self, output: Output) -> Option<f64> {

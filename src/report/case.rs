@@ -15,15 +15,19 @@ const CONTEXT: usize = 3;
 
 /// A case with its working, as `show` prints it.
 pub fn describe_case(case: &Case) -> String {
-    let working = match &case.scenario {
+    format!("{}\n{}", heading(case), describe_working(case))
+}
+
+/// The working of a case, as it should go.
+pub fn describe_working(case: &Case) -> String {
+    match &case.scenario {
         Scenario::Step(input, _) => indented(&decide(*input).working().join("\n")),
         Scenario::Validation(input, _) => {
             let refusal = Input::from_json(&input.body).err().map(|error| serde_json::json!(error).to_string());
             indented(&format!("{}\n{}", excerpt(&input.body), refusal.unwrap_or_default()))
         }
         Scenario::Trace(trace) => expected_steps(trace, Reference::reply(case).answers()),
-    };
-    format!("{}\n{working}", heading(case))
+    }
 }
 
 /// A failure that needs no other document: the case, the trace up to the first wrong step, and the working.

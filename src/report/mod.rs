@@ -6,7 +6,9 @@ mod run;
 mod table;
 mod working;
 
-pub use case::{describe_case, describe_failure};
+pub use case::{describe_case, describe_failure, describe_working};
 #[cfg(feature = "cli")]
 pub use run::{Format, Report, ReportFile, Rerun};
 pub use table::align_columns;
+#[cfg(feature = "web")]
+pub(crate) use working::{Worked, work_out};

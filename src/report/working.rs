@@ -7,16 +7,16 @@ use crate::corpus::{Action, Quota, Seconds, Step, Trace};
 use crate::protocol::{Answer, Output};
 
 /// One step, just before its request.
-pub(super) struct Worked<'a> {
+pub(crate) struct Worked<'a> {
     pub step: Step<'a>,
     pub balance: Exact,
-    before: Exact,
-    elapsed: Seconds,
-    quota: Quota,
+    pub before: Exact,
+    pub elapsed: Seconds,
+    pub quota: Quota,
 }
 
 /// Follows the verdicts in `answers`, so that after a tie the balance is still the one that the limiter should have.
-pub(super) fn work_out<'a>(trace: &'a Trace, answers: &[Answer]) -> Vec<Worked<'a>> {
+pub(crate) fn work_out<'a>(trace: &'a Trace, answers: &[Answer]) -> Vec<Worked<'a>> {
     let mut buckets: BTreeMap<_, Bucket> = BTreeMap::new();
     let mut quota = trace.quota;
     let work = |(step, answer): (Step<'a>, &Answer)| {

@@ -127,19 +127,7 @@ impl StoredCase {
                 .map(StoredStep::into_run)
                 .collect::<Result<_, _>>()?,
         };
-        trace.check_limits()?;
-        let needs = [
-            (Suite::Rewind, "steps back in time", trace.rewinds()),
-            (Suite::Keys, "has a key", trace.runs.iter().any(|run| run.key.is_some())),
-            (Suite::Retune, "retunes", trace.quotas().count() > 1),
-            (Suite::Race, "has callers", trace.runs.iter().any(|run| matches!(run.action, Action::Race { .. }))),
-        ];
-        if let Some((needed, what, _)) = needs.into_iter().find(|&(needed, _, used)| used && needed != suite) {
-            return Err(format!("{what}, which only the {needed} suite may do"));
-        }
-        if suite == Suite::Keys && trace.runs.iter().any(|run| run.key.is_none()) {
-            return Err("needs a \"key\" on every step".to_owned());
-        }
+        trace.check(suite)?;
         Ok(trace)
     }
 }

@@ -1,0 +1,171 @@
+//! Naming the cause of failures: the faults and undeclared traits whose model best reproduces the answers.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::evidence::{Evidence, Fit};
+use super::model::{Model, SECOND, Stage, Tweak};
+use super::{Fault, all};
+use crate::check::Graded;
+use crate::core::Positive;
+use crate::grade::Failure;
+use crate::protocol::{Hello, Refill, Remaining, Traits};
+
+const MOST_CAUSES: usize = 5;
+
+/// A likely cause of failures. Displays as the lines that a report prints.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// The id of the fault, or the name of the trait.
+    pub id: String,
+    /// What goes wrong.
+    pub cause: String,
+    /// The usual fix, or the trait to declare.
+    pub fix: String,
+    /// The ids of the failures that it explains.
+    pub cases: Vec<String>,
+    /// How many cases failed in all.
+    pub failures: usize,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { cause, fix, cases, failures, .. } = self;
+        write!(f, "Likely cause: {cause} (explains {} of {failures} failures).\nFix: {fix}.", cases.len())
+    }
+}
+
+/// Designs that are right once they are declared.
+#[rustfmt::skip]
+const UNDECLARED: &[(&str, fn(&mut Traits))] = &[
+    ("balances are reported as whole tokens", |traits| traits.remaining = Remaining::Floor),
+    ("waits are rounded up to whole milliseconds", |traits| traits.wait_resolution_ns = Some(1_000_000)),
+    ("waits are rounded up to whole seconds", |traits| traits.wait_resolution_ns = Some(1_000_000_000)),
+    ("the clock is read in whole milliseconds", |traits| traits.clock_resolution_ns = Some(1_000_000)),
+    ("the clock is read in ticks of 10 ms", |traits| traits.clock_resolution_ns = Some(10_000_000)),
+    ("the clock is read in ticks of 100 ms", |traits| traits.clock_resolution_ns = Some(100_000_000)),
+    ("the clock is read in whole seconds", |traits| traits.clock_resolution_ns = Some(1_000_000_000)),
+    ("tokens arrive in a batch once per period", |traits| traits.refill = Refill::Interval),
+    ("tokens arrive whole, on a steady tick", |traits| traits.refill = Refill::Ticked),
+    ("a fractional capacity or cost goes wrong", |traits| traits.whole_tokens = true),
+    ("a frozen bucket, with a rate of 0, goes wrong", |traits| traits.zero_rate = false),
+    ("a capacity or cost past 32 bits goes wrong", |traits| traits.max_tokens = Positive::new(i32::MAX.into())),
+];
+
+/// Ways to place ticks that are all correct: from the start, afresh whenever the bucket is full, or from 1970.
+const PHASES: [&[Tweak]; 3] = [
+    &[],
+    &[(Stage::Cap, |b| {
+        if b.available >= b.capacity {
+            b.next_stamp = b.next_stamp.max(b.now)
+        }
+    })],
+    &[(Stage::Setup, |b| b.stamp = -((b.epoch / SECOND).round() % b.period) * SECOND)],
+];
+
+#[derive(Clone, Copy)]
+enum Cause {
+    Fault(&'static Fault),
+    Trait(&'static str, Traits),
+}
+
+struct Theory {
+    model: Model,
+    fits: Vec<Fit>,
+    score: i64,
+}
+
+impl Theory {
+    fn new(model: Model, evidence: &Evidence<'_>) -> Self {
+        let fits = evidence.fits(&model);
+        Self { model, score: fits.iter().map(|fit| fit.weight()).sum(), fits }
+    }
+
+    fn count(&self, which: impl Fn(Fit) -> bool) -> usize {
+        self.fits.iter().filter(|&&fit| which(fit)).count()
+    }
+}
+
+/// The likely causes of the failures among `results`, the one that explains most first.
+///
+/// Causes are added one at a time while each makes the model fit better. A wrong diagnosis is worse than none, so the
+/// answer is empty unless together they explain most failures and are seldom contradicted.
+pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
+    let evidence = Evidence::new(hello, results);
+    let mut theory = Theory::new(Model::correct(hello.traits), &evidence);
+    let mut findings = Vec::new();
+    while findings.len() < MOST_CAUSES
+        && let Some((cause, better)) = best_addition(&theory, &evidence)
+    {
+        let newly_explained =
+            (0..evidence.cases.len()).filter(|&index| better.fits[index].explains() && !theory.fits[index].explains());
+        let cases = newly_explained.map(|index| evidence.cases[index].case.id.clone()).collect();
+        let failures = results.iter().filter(|graded| graded.failure().is_some()).count();
+        findings.push(cause.finding(&theory.model.traits, cases, failures));
+        theory = better;
+    }
+    let wrong = evidence.cases.iter().filter(|graded| matches!(graded.failure(), Some(Failure::Wrong(_)))).count();
+    let explained = theory.count(Fit::explains);
+    let against = theory.count(|fit| fit == Fit::Refuted) * 2 + theory.count(|fit| fit == Fit::Different);
+    if explained * 3 < wrong * 2 || against * 4 > explained {
+        findings.clear();
+    }
+    findings.sort_by_key(|finding: &Finding| std::cmp::Reverse(finding.cases.len()));
+    findings
+}
+
+/// The one cause that improves the theory most. `None` if nothing does, or if the evidence cannot tell two faults apart.
+fn best_addition(theory: &Theory, evidence: &Evidence<'_>) -> Option<(Cause, Theory)> {
+    let unexplained =
+        || evidence.cases.iter().zip(&theory.fits).filter(|(_, fit)| !fit.explains()).map(|(graded, _)| graded);
+    let traits = UNDECLARED.iter().map(|&(design, declare)| {
+        let mut model = theory.model.clone();
+        declare(&mut model.traits);
+        (Cause::Trait(design, model.traits), model)
+    });
+    let faults = all()
+        .flat_map(|fault| fault.forms.iter().map(move |form| (Cause::Fault(fault), theory.model.clone().with(form))));
+    let phased = |(cause, model): (Cause, Model)| {
+        let phases = if model.traits.refill == Refill::Continuous { &PHASES[..1] } else { &PHASES[..] };
+        phases.iter().map(move |phase| (cause, model.clone().with(phase)))
+    };
+    let promise =
+        |model: &Model| unexplained().filter(|graded| evidence.explanation(model, graded, 0).is_some()).count();
+    let mut candidates: Vec<_> =
+        traits.chain(faults).flat_map(phased).map(|(cause, model)| (promise(&model), cause, model)).collect();
+    // Scoring plays every case, so only those that explain a fair share of the most are scored.
+    let most = candidates.iter().map(|(promise, ..)| *promise).max()?;
+    candidates.retain(|(promise, ..)| *promise > most / 3);
+    let mut scored: Vec<_> =
+        candidates.into_iter().map(|(_, cause, model)| (cause, Theory::new(model, evidence))).collect();
+    scored.sort_by_key(|(_, theory)| std::cmp::Reverse(theory.score));
+    let mut scored = scored.into_iter();
+    let (cause, best) = scored.next().filter(|(_, best)| best.score > theory.score + Fit::UpToFailure.weight() - 1)?;
+    let rival = |(other, theory): (Cause, Theory)| {
+        theory.score == best.score
+            && matches!((cause, other), (Cause::Fault(one), Cause::Fault(other)) if one.id != other.id)
+    };
+    (!scored.any(rival)).then_some((cause, best))
+}
+
+impl Cause {
+    fn finding(self, before: &Traits, cases: Vec<String>, failures: usize) -> Finding {
+        let (id, cause, fix) = match self {
+            Self::Fault(fault) => (fault.id.to_owned(), fault.description, fault.fix.to_owned()),
+            Self::Trait(design, traits) => {
+                let before = before.declared();
+                let (name, value) = traits
+                    .declared()
+                    .into_iter()
+                    .find(|(name, value)| before.get(name) != Some(value))
+                    .unwrap_or_default();
+                let fix = format!(
+                    "if that is intended, declare \"{name}\":{value} in the hello's traits ({name} = {value} under [traits] in a binding)"
+                );
+                (name, design, fix)
+            }
+        };
+        Finding { id, cause: cause.to_owned(), fix, cases, failures }
+    }
+}

@@ -1,0 +1,152 @@
+//! How well a model accounts for what an implementation answered.
+
+use super::model::{Model, State};
+use crate::check::Graded;
+use crate::grade::{Failure, Strictness, Verdict, grade, outside_traits};
+use crate::protocol::{Answer, Hello, Output, Reply};
+
+/// What one case says about one model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    /// The case failed, and the model gives the same answers throughout.
+    Whole,
+    /// The case failed, and the model gives the same answers up to and with the first wrong one.
+    UpToFailure,
+    /// The model passes the case, whatever the implementation did.
+    Silent,
+    /// Both fail, in different ways.
+    Different,
+    /// The model fails a case that the implementation passed.
+    Refuted,
+}
+
+impl Fit {
+    pub fn explains(self) -> bool {
+        matches!(self, Self::Whole | Self::UpToFailure)
+    }
+
+    pub fn weight(self) -> i64 {
+        match self {
+            Self::Whole => 3,
+            Self::UpToFailure => 2,
+            Self::Silent => 0,
+            Self::Different => -1,
+            Self::Refuted => -4,
+        }
+    }
+}
+
+/// The graded cases of one implementation.
+pub(super) struct Evidence<'a> {
+    pub hello: &'a Hello,
+    pub cases: Vec<&'a Graded<'a>>,
+    /// The optional outputs that it gives on an allowed request, and on a denied one.
+    given: [Vec<Output>; 2],
+}
+
+impl<'a> Evidence<'a> {
+    /// Only suites with a failure count, since an adapter may serve the others from other code.
+    pub fn new(hello: &'a Hello, results: &'a [Graded<'a>]) -> Self {
+        let failing_suites: std::collections::BTreeSet<_> =
+            results.iter().filter(|graded| graded.failure().is_some()).map(|graded| graded.case.suite).collect();
+        let counts = |graded: &&Graded<'_>| {
+            failing_suites.contains(&graded.case.suite)
+                && !matches!(graded.verdict, Verdict::Skip(_))
+                && !graded.case.is_exact_only()
+        };
+        let cases: Vec<_> = results.iter().filter(counts).collect();
+        let given = [true, false].map(|allowed| {
+            let answers = || {
+                cases
+                    .iter()
+                    .flat_map(|graded| graded.reply.answers())
+                    .filter(move |answer| answer.allowed == Some(allowed))
+            };
+            Output::OPTIONAL
+                .into_iter()
+                .filter(|&output| answers().any(|answer| answer.get(output).is_some()))
+                .collect()
+        });
+        Self { hello, cases, given }
+    }
+
+    pub fn fits(&self, model: &Model) -> Vec<Fit> {
+        self.cases
+            .iter()
+            .map(|graded| self.explanation(model, graded, usize::MAX).unwrap_or_else(|| self.misfit(model, graded)))
+            .collect()
+    }
+
+    /// How the model explains a failure, if it does, looking no more than `beyond` steps past it.
+    pub fn explanation(&self, model: &Model, graded: &Graded<'_>, beyond: usize) -> Option<Fit> {
+        let failure = graded.failure()?;
+        if self.rules_out(model, graded) {
+            return Some(Fit::UpToFailure);
+        }
+        let (wrong_step, wrong_output) = match failure {
+            Failure::Wrong(mismatch) => (mismatch.step, mismatch.output),
+            Failure::Validation(_) => {
+                let accepts = |reply: &Reply| matches!(reply, Reply::Answers(_));
+                return (accepts(&graded.reply) && accepts(&model.reply(graded.case))).then_some(Fit::Whole);
+            }
+            Failure::Broken(_) => return None,
+        };
+        let answers = graded.reply.answers();
+        let lead =
+            |step: usize| answers[step].allowed.filter(|_| (step, Output::Allowed) != (wrong_step, wrong_output));
+        let (mut agreed, mut explains) = (0, false);
+        model.play(graded.case, lead, |modelled, state| {
+            let agrees = |output| agree(output, &answers[agreed], &modelled, state);
+            if agreed == wrong_step {
+                let is_wrong_too = |failure: &Failure| matches!(failure, Failure::Wrong(mismatch) if modelled.get(wrong_output).is_some_and(|value| !mismatch.accepted.contains(value)));
+                explains = agrees(Output::Allowed) && agrees(wrong_output) && is_wrong_too(failure);
+            }
+            let goes_on = agrees(Output::Allowed) && agrees(Output::Admitted) && agrees(Output::TokensRemaining) && (agreed < wrong_step || explains);
+            agreed += usize::from(goes_on);
+            goes_on && agreed <= wrong_step.saturating_add(beyond)
+        });
+        let excused = || {
+            model.traits != self.hello.traits
+                && grade(graded.case, &graded.reply, &model.traits, Strictness::Tolerant) == Verdict::Pass
+        };
+        match explains {
+            true if agreed == answers.len() => Some(Fit::Whole),
+            _ => (explains || excused()).then_some(Fit::UpToFailure),
+        }
+    }
+
+    fn misfit(&self, model: &Model, graded: &Graded<'_>) -> Fit {
+        let mut reply = model.reply(graded.case);
+        if let Reply::Answers(answers) = &mut reply {
+            for answer in answers {
+                *answer = answer.only(&self.given[usize::from(answer.allowed == Some(false))]);
+            }
+        }
+        let model_fails =
+            matches!(grade(graded.case, &reply, &self.hello.traits, Strictness::Tolerant), Verdict::Fail(_));
+        match graded.failure() {
+            // Not every case outside a limiter's range goes wrong.
+            None if self.rules_out(model, graded) => Fit::Different,
+            None if model_fails => Fit::Refuted,
+            Some(Failure::Wrong(_)) if model_fails => Fit::Different,
+            _ => Fit::Silent,
+        }
+    }
+
+    /// Whether the model's traits would have kept this case from being sent.
+    fn rules_out(&self, model: &Model, graded: &Graded<'_>) -> bool {
+        model.traits != self.hello.traits && outside_traits(graded.case, &model.traits).is_some()
+    }
+}
+
+/// Whether an output is what the model gives, but for noise. One that is not given agrees.
+fn agree(output: Output, answer: &Answer, modelled: &Answer, state: &State) -> bool {
+    let (Some(got), Some(expected)) = (answer.get(output), modelled.get(output)) else { return true };
+    let token_noise = (state.rate * 2e-6).min(0.4) + state.capacity * 1e-10 + 2e-6;
+    let noise = match output {
+        Output::Allowed | Output::Admitted | Output::CanSatisfy => 0.0,
+        Output::WaitSeconds => (token_noise / state.rate).min(expected.abs() * 1e-3 + 1e-5) + expected.abs() * 1e-9,
+        _ => token_noise + expected.abs() * 1e-9,
+    };
+    (got - expected).abs() <= noise
+}

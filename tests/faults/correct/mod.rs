@@ -1,0 +1,50 @@
+//! A correct limiter never fails: not on the corpus, and not on a million generated cases.
+
+pub mod limiters;
+
+use bucketproof::Limiter;
+use bucketproof::check::{Graded, check};
+use bucketproof::drivers::{Driver, InProcess};
+use bucketproof::fuzz::{Plan, fuzz};
+use bucketproof::grade::Strictness;
+use bucketproof::report::describe_failure;
+use limiters::{AFRESH_WHEN_FULL, Batches, Doubles, FROM_1970, FROM_START, Gcra, Nanotokens};
+
+use crate::profile::cases;
+
+const GENERATED: u64 = 1_000_000;
+
+fn never_fails<L: Limiter>(seed: u64) {
+    let mut driver = InProcess::<L>::new("correct").unwrap();
+    let checked = check(&mut driver, &cases(), Strictness::Tolerant, &|_| ()).unwrap();
+    assert!(checked.conforms(), "{}", checked.failures().map(describe_failure).collect::<String>());
+    let plan = Plan { seed, cases: GENERATED, time: None, strictness: Strictness::Tolerant };
+    let fuzzed = fuzz(&mut driver, plan, &|_| ()).unwrap();
+    if let Some(found) = fuzzed.counterexample {
+        panic!("{}", describe_failure(&Graded::new(&found.case, found.reply, driver.hello(), plan.strictness)));
+    }
+    assert_eq!(fuzzed.summary.passed as u64, GENERATED, "generated cases stay inside the traits");
+}
+
+macro_rules! correct_limiters {
+    ($($name:ident: $limiter:ty,)*) => {$(
+        #[test]
+        fn $name() {
+            never_fails::<$limiter>(stringify!($name).bytes().map(u64::from).sum());
+        }
+    )*};
+}
+
+correct_limiters! {
+    doubles_on_a_float_epoch: Doubles<false, 0>,
+    fused_multiply_add: Doubles<true, 0>,
+    millisecond_clock: Doubles<false, 1_000_000>,
+    whole_second_clock: Doubles<false, 1_000_000_000>,
+    nanotokens_with_carry: Nanotokens,
+    gcra_rounded_down: Gcra<false>,
+    gcra_rounded_up: Gcra<true>,
+    intervals_from_the_start: Batches<FROM_START, false>,
+    intervals_from_1970: Batches<FROM_1970, false>,
+    intervals_afresh_when_full: Batches<AFRESH_WHEN_FULL, false>,
+    ticks_from_the_start: Batches<FROM_START, true>,
+}

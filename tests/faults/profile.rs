@@ -1,0 +1,77 @@
+//! A model behind a black box that shows more or less of it.
+
+use std::sync::LazyLock;
+
+use bucketproof::corpus::{Case, Corpus};
+use bucketproof::drivers::{Driver, DriverError};
+use bucketproof::faults::{Fault, Model};
+use bucketproof::protocol::{Hello, Output, Reply};
+use bucketproof::{Refill, Remaining, Suite, Traits};
+
+pub static CORPUS: LazyLock<Corpus> = LazyLock::new(Corpus::embedded);
+
+pub fn cases() -> Vec<&'static Case> {
+    CORPUS.cases().iter().collect()
+}
+
+/// What a limiter declares and reports.
+#[derive(Clone, Copy)]
+pub struct Profile {
+    pub name: &'static str,
+    pub traits: Traits,
+    pub outputs: &'static [Output],
+}
+
+const USUAL: &[Output] = &[Output::TokensRemaining, Output::WaitSeconds, Output::CanSatisfy];
+
+pub fn profiles() -> [Profile; 8] {
+    let none = Traits::default();
+    let whole = Traits { whole_tokens: true, remaining: Remaining::Floor, ..none };
+    let ticks = |ns| Traits { clock_resolution_ns: Some(ns), wait_resolution_ns: Some(ns), ..whole };
+    [
+        Profile { name: "all outputs", traits: none, outputs: &Output::OPTIONAL },
+        Profile { name: "only allowed", traits: none, outputs: &[] },
+        Profile { name: "whole tokens, only allowed", traits: whole, outputs: &[] },
+        Profile { name: "ms clock", traits: ticks(1_000_000), outputs: USUAL },
+        Profile { name: "ms clock, only allowed", traits: ticks(1_000_000), outputs: &[] },
+        Profile { name: "1 s clock", traits: ticks(1_000_000_000), outputs: USUAL },
+        Profile { name: "1 s clock, only allowed", traits: ticks(1_000_000_000), outputs: &[] },
+        Profile {
+            name: "interval, only allowed",
+            traits: Traits { refill: Refill::Interval, ..ticks(1_000_000) },
+            outputs: &[],
+        },
+    ]
+}
+
+pub struct BlackBox {
+    hello: Hello,
+    model: Model,
+    outputs: &'static [Output],
+}
+
+impl Profile {
+    pub fn wrap(&self, model: Model, suites: &[Suite]) -> BlackBox {
+        BlackBox { hello: Hello::new(self.name, suites, self.traits), model, outputs: self.outputs }
+    }
+
+    /// Each form of a fault, with a name.
+    pub fn forms(&self, fault: &Fault, suites: &[Suite]) -> Vec<(String, BlackBox)> {
+        let named = |(index, model)| (format!("{} #{}", fault.id, index + 1), self.wrap(model, suites));
+        fault.models(self.traits).enumerate().map(named).collect()
+    }
+}
+
+impl Driver for BlackBox {
+    fn hello(&self) -> &Hello {
+        &self.hello
+    }
+
+    fn run(&mut self, cases: &[&Case], _: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
+        let reply = |case: &&Case| match self.model.reply(case) {
+            Reply::Answers(answers) => Reply::Answers(answers.iter().map(|answer| answer.only(self.outputs)).collect()),
+            other => other,
+        };
+        Ok(cases.iter().map(reply).collect())
+    }
+}
