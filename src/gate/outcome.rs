@@ -144,17 +144,22 @@ impl<'a> Tested<'a> {
     }
 }
 
+impl Counts {
+    /// Counts one more case.
+    pub fn add(&mut self, status: Status) {
+        *match status {
+            Status::Passed => &mut self.passed,
+            Status::Failed => &mut self.failed,
+            Status::Skipped => &mut self.skipped,
+            Status::KnownFailure => &mut self.known_failures,
+        } += 1;
+    }
+}
+
 impl FromIterator<Status> for Counts {
     fn from_iter<I: IntoIterator<Item = Status>>(statuses: I) -> Self {
         let mut counts = Self::default();
-        for status in statuses {
-            *match status {
-                Status::Passed => &mut counts.passed,
-                Status::Failed => &mut counts.failed,
-                Status::Skipped => &mut counts.skipped,
-                Status::KnownFailure => &mut counts.known_failures,
-            } += 1;
-        }
+        statuses.into_iter().for_each(|status| counts.add(status));
         counts
     }
 }

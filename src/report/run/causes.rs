@@ -21,7 +21,7 @@ pub(super) struct Cause<'a> {
     pub failures: Vec<&'a Graded<'a>>,
 }
 
-/// The failures that are not known ones: those with a finding first, then the commonest.
+/// The failures that are not known ones: those with a finding first, then the plainest and commonest.
 pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
     let Ok(checked) = tested.attempt else { return Vec::new() };
     let failed: Vec<_> = checked.failures().filter(|graded| tested.status(graded) == Status::Failed).collect();
@@ -40,22 +40,19 @@ pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
         alike.entry(graded.failure().map(symptom).unwrap_or_default()).or_default().push(graded);
     }
     let mut alike: Vec<_> = alike.into_iter().collect();
-    // A case that was given up on says nothing about why.
-    alike.sort_by_key(|(title, failures)| (title.starts_with("not run"), std::cmp::Reverse(failures.len())));
+    alike.sort_by_key(|(title, failures)| {
+        // A case that was given up on says nothing about why.
+        (title.starts_with("not run"), obscurity(failures[0]).0, std::cmp::Reverse(failures.len()))
+    });
     causes.extend(alike.into_iter().map(|(title, failures)| Cause::new(None, title, failures)));
     causes
 }
 
 impl<'a> Cause<'a> {
     fn new(finding: Option<&'a Finding>, title: String, mut failures: Vec<&'a Graded<'a>>) -> Self {
-        // A wrong decision says more than a wrong number.
-        let rank = |graded: &Graded<'_>| match graded.failure() {
-            Some(Failure::Wrong(wrong)) => (!matches!(wrong.output, Output::Allowed | Output::Admitted), wrong.step),
-            _ => (false, 0),
-        };
         let mut candidates: Vec<_> = (0..failures.len()).collect();
-        candidates.sort_by_key(|&index| rank(failures[index]));
-        let length = |&index: &usize| (rank(failures[index]).0, describe_failure(failures[index]).len());
+        candidates.sort_by_key(|&index| obscurity(failures[index]));
+        let length = |&index: &usize| (obscurity(failures[index]).0, describe_failure(failures[index]).len());
         let clearest = candidates.into_iter().take(CANDIDATES).min_by_key(length).unwrap_or(0);
         failures[..=clearest].rotate_right(1);
         Self { finding, title, failures }
@@ -66,13 +63,22 @@ impl<'a> Cause<'a> {
     }
 }
 
+/// A wrong decision says more than a wrong number, and an early step more than a late one.
+fn obscurity(graded: &Graded<'_>) -> (bool, usize) {
+    match graded.failure() {
+        Some(Failure::Wrong(wrong)) => (!matches!(wrong.output, Output::Allowed | Output::Admitted), wrong.step),
+        _ => (false, 0),
+    }
+}
+
 fn symptom(failure: &Failure) -> String {
     match failure {
         Failure::Wrong(mismatch @ Mismatch { output: Output::Allowed | Output::CanSatisfy, .. }) => {
             mismatch.to_string()
         }
         Failure::Wrong(Mismatch { output, .. }) => format!("{output} is wrong"),
-        Failure::Validation(_) => "input is checked wrongly".to_owned(),
+        Failure::Validation(problem) if problem.starts_with("accepted") => "bad input is accepted".to_owned(),
+        Failure::Validation(_) => "input is refused wrongly".to_owned(),
         // What follows a colon or a bracket is particular to the case.
         Failure::Broken(problem) => {
             let gist = problem.split([':', '(', '\n']).next().unwrap_or_default();

@@ -63,12 +63,12 @@ fn overview(report: &Report<'_>) -> Markup {
 fn problems(outcome: &Outcome<'_>) -> Markup {
     html! {
         @if !outcome.problems.is_empty() {
-            section.card.stack {
+            section.card {
                 h2 { "Problems" }
                 @for problem in &outcome.problems {
-                    div {
+                    div.problem {
                         p { span.mark.fail { (problem.kind.label()) } }
-                        pre.failure.wrapped { (wording::problem(problem, usize::MAX)) }
+                        pre.failure { (wording::problem(problem, usize::MAX)) }
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use super::causes::causes;
 use super::matrix::{cell, matrix, worst};
 use super::{Report, wording};
-use crate::gate::{Status, Tested};
+use crate::gate::{Disagreement, Status, Tested};
 use crate::text::{excerpt, printable};
 
 /// GitHub drops a summary of more than 1 MiB whole.
@@ -24,9 +24,7 @@ pub(super) fn render(report: &Report<'_>) -> String {
     blocks.extend(table(report));
     if !outcome.disagreements.is_empty() {
         let all = &outcome.disagreements;
-        let line = |split: &crate::gate::Disagreement| {
-            format!("- `{}` {}\n", split.case, escaped(&wording::disagreement(split)))
-        };
+        let line = |split: &Disagreement| format!("- `{}` {}\n", split.case, escaped(&wording::disagreement(split)));
         let rest = if all.len() > most { format!("- and {} more\n", all.len() - most) } else { String::new() };
         let lines: String = all.iter().take(most).map(line).collect();
         blocks.push(format!("### Disagreements\n\n{}:\n\n{lines}{rest}", wording::DISAGREEMENTS));

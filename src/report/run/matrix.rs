@@ -1,6 +1,6 @@
 //! Groups by implementations.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use crate::gate::{Counts, Outcome, Status};
 
@@ -10,21 +10,17 @@ pub(super) struct Row<'a> {
     pub cells: Vec<Counts>,
 }
 
-/// A row for each group, in the order of the corpus.
+/// A row for each group, by name.
 pub(super) fn matrix<'a>(outcome: &Outcome<'a>) -> Vec<Row<'a>> {
-    let mut groups = Vec::new();
-    let mut statuses: HashMap<_, Vec<Vec<Status>>> = HashMap::new();
+    let mut groups = BTreeMap::new();
     for (column, tested) in outcome.tested.iter().enumerate() {
         for graded in tested.results() {
-            let cells = statuses.entry(graded.case.group()).or_insert_with(|| {
-                groups.push(graded.case.group());
-                vec![Vec::new(); outcome.tested.len()]
-            });
-            cells[column].push(tested.status(graded));
+            let cells =
+                groups.entry(graded.case.group()).or_insert_with(|| vec![Counts::default(); outcome.tested.len()]);
+            cells[column].add(tested.status(graded));
         }
     }
-    let cells = |group| statuses[group].iter().map(|cell| cell.iter().copied().collect()).collect();
-    groups.into_iter().map(|group| Row { group, cells: cells(group) }).collect()
+    groups.into_iter().map(|(group, cells)| Row { group, cells }).collect()
 }
 
 /// The status that a cell is shown with: its worst.

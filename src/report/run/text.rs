@@ -68,7 +68,7 @@ fn failures(report: &Report<'_>, tested: &Tested<'_>) -> Vec<String> {
             _ if others.is_empty() => {}
             Some(last) if shown > 0 => *last += &format!("{} more like it: {others}\n", ids.len() - shown),
             _ if index < IN_FULL + report.few() => {
-                brief += &format!("{} more where {}: {others}\n", ids.len(), excerpt(&cause.title));
+                brief += &format!("{} more ({}): {others}\n", ids.len(), excerpt(&cause.title));
             }
             _ => {}
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Report;
 use super::causes::Cause;
-use crate::check::Graded;
-use crate::gate::{Disagreement, Outcome, Problem, Tested};
-use crate::grade::Failure;
+use crate::check::{Checked, Graded};
+use crate::gate::{Disagreement, Outcome, Problem, ProblemKind, Tested};
+use crate::grade::{Failure, Verdict};
 use crate::report::describe_failure;
 use crate::text::{excerpt, printable};
 
@@ -42,9 +42,21 @@ pub(super) fn facts(tested: &Tested<'_>, most: usize) -> Vec<(&'static str, Stri
     let mut known: Vec<_> = known.into_iter().collect();
     known.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let lines = [("traits", traits.join(", ")), ("never given", never_given.join(", "))];
-    let skips = counted(&checked.skips(), most.saturating_mul(2)).map(|line| ("skipped", line));
+    let skips = skips(checked, most).map(|line| ("skipped", line));
     let known = counted(&known, most).map(|line| ("known to fail", line));
     lines.into_iter().filter(|(_, text)| !text.is_empty()).chain(skips).chain(known).collect()
+}
+
+/// The suites that it does not take share a line, so that a passing run stays short.
+fn skips(checked: &Checked<'_>, most: usize) -> impl Iterator<Item = String> {
+    let untaken = checked.results.iter().filter(|graded| !checked.hello.suites.contains(&graded.case.suite));
+    let by_suite: BTreeMap<_, _> = untaken.clone().map(|graded| (graded.case.suite, &graded.verdict)).collect();
+    let suites: Vec<_> = by_suite.keys().map(|suite| suite.name()).collect();
+    let suites = format!("{}: suites that it does not take ({})", untaken.count(), suites.join(", "));
+    let mut others = checked.skips();
+    others
+        .retain(|(reason, _)| !by_suite.values().any(|verdict| matches!(verdict, Verdict::Skip(why) if why == reason)));
+    (!by_suite.is_empty()).then_some(suites).into_iter().chain(counted(&others, most))
 }
 
 fn counted(reasons: &[(&str, usize)], most: usize) -> impl Iterator<Item = String> + use<> {
@@ -84,19 +96,26 @@ pub(super) fn disagreement(disagreement: &Disagreement) -> String {
     format!("step {}{time}: {}", disagreement.step, sides.collect::<Vec<_>>().join("; "))
 }
 
-/// The verdict in a few words, naming each kind of thing that fails the run.
+/// The verdict in a line, naming each kind of thing that fails the run.
 pub(super) fn verdict(outcome: &Outcome<'_>) -> String {
-    let failing = outcome.tested.iter().any(|tested| tested.counts().failed > 0).then_some("failing cases");
-    let mut reasons: Vec<_> =
-        failing.into_iter().chain(outcome.problems.iter().map(|problem| problem.kind.label())).collect();
+    let failing = outcome.tested.iter().any(|tested| tested.counts().failed > 0).then_some("cases fail");
+    let problems = outcome.problems.iter().map(|problem| match problem.kind {
+        ProblemKind::NotChecked => "an implementation could not be checked",
+        ProblemKind::Drifted => "a golden differs from the core",
+        ProblemKind::Gap => "too little ran",
+        ProblemKind::Stale => "a known failure is stale",
+        ProblemKind::NewlySkipped => "cases no longer run",
+        ProblemKind::Disagreement => "implementations disagree",
+    });
+    let mut reasons: Vec<_> = failing.into_iter().chain(problems).collect();
     reasons.dedup();
-    if reasons.is_empty() { "Passed".to_owned() } else { format!("Failed: {}", reasons.join(", ")) }
+    if reasons.is_empty() { "Passed".to_owned() } else { format!("Failed: {}", reasons.join("; ")) }
 }
 
 /// Why a case failed or was skipped, in a line.
 pub(super) fn message(graded: &Graded<'_>) -> Option<String> {
     match &graded.verdict {
-        crate::grade::Verdict::Skip(reason) => Some(reason.clone()),
+        Verdict::Skip(reason) => Some(reason.clone()),
         _ => graded.failure().map(Failure::to_string),
     }
 }

@@ -1,0 +1,132 @@
+//! The formats.
+
+use bucketproof::drivers::process::Launch;
+use bucketproof::faults::Finding;
+use bucketproof::gate::{Cases, Gate, Outcome, Source};
+use bucketproof::report::{Format, Report, Rerun};
+use libtest_mimic::Trial;
+
+use crate::adapter::{FLAG, MARKUP};
+use crate::project::{Project, adapter, implementation, snapshot};
+use crate::support::{Ran, program, repo, trial};
+
+const FILES: &str = "--report out/r.json --report out/r.xml --report markdown=out/summary --report out/r.HTML";
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = crate::trials![
+        one_run_writes_every_format,
+        no_report_is_green_when_the_exit_status_is_not,
+        markup_and_control_characters_stay_text,
+        markdown_fits_a_job_summary,
+        a_report_that_cannot_be_written_loses_no_other,
+        a_finding_is_shown_beside_a_failure_that_it_explains,
+    ];
+    trials.push(trial("gate::reports::the_workflow_passes_actionlint", &["actionlint"], || {
+        let mut actionlint = std::process::Command::new(program("actionlint").unwrap());
+        Ran::of(actionlint.arg(repo("examples/github-actions.yml"))).exits(0);
+    }));
+    trials
+}
+
+fn one_run_writes_every_format() {
+    let known = "known_failures = { shop-frozen = \"ticket 12\", shop-typo = \"never was\" }\n";
+    let (go, lua) = (implementation("go", "truncate leaky-freeze"), implementation("lua", "coarse whole"));
+    let project = Project::with_config(&format!("{go}{known}{lua}"));
+    snapshot("report.txt", &project.check(FILES).exits(1).transcript());
+    snapshot("report.json", &project.read("out/r.json"));
+    snapshot("report.xml", &project.read("out/r.xml"));
+    snapshot("report.md", &project.read("out/summary"));
+    let html = project.read("out/r.HTML");
+    let (head, body) = html.split_once("</style>").unwrap();
+    assert!(
+        head.contains(".mark.pass") && !["url(", "@import", "<link", " src="].iter().any(|text| html.contains(text))
+    );
+    snapshot("report.html", &body.replace("><", ">\n<"));
+    assert_eq!(project.check("--format html").stdout, html);
+}
+
+fn no_report_is_green_when_the_exit_status_is_not() {
+    let fine = implementation("go", "");
+    let troubles = [
+        ("not_checked", "not checked", 2, implementation("go", "mute")),
+        ("gap", "too little ran", 1, implementation("go", "refuse")),
+        ("stale", "stale known failure", 1, format!("{fine}known_failures.shop-burst = 'x'")),
+        (
+            "disagreement",
+            "disagreement",
+            1,
+            format!("fail_on_disagreement = true\n{fine}{}", implementation("b", "coarse")),
+        ),
+        ("newly_skipped", "newly skipped", 1, implementation("go", "whole")),
+        ("drifted", "drifted golden", 1, fine.clone()),
+    ];
+    for (kind, label, status, config) in troubles {
+        let project = Project::with_config(&config);
+        match kind {
+            "newly_skipped" => project.write("bucketproof.baseline.toml", "ran.go = ['shop-burst/half-token']"),
+            "drifted" => project.replace("cases/step.json", r#""allowed": false"#, r#""allowed": true"#),
+            _ => {}
+        }
+        let json = project.check(&format!("{FILES} --report out/r.txt --format json")).exits(status).json();
+        assert!(json["ok"] == false && json["exit_status"] == status && json["problems"][0]["kind"] == kind, "{json}");
+        assert!(!project.read("out/r.xml").lines().nth(1).unwrap().contains(r#"failures="0" errors="0""#), "{kind}");
+        for file in ["r.txt", "summary", "r.HTML"].map(|file| project.read(&format!("out/{file}"))) {
+            assert!(file.contains("Failed: ") && file.to_lowercase().contains(label), "{file}");
+        }
+    }
+}
+
+fn markup_and_control_characters_stay_text() {
+    let name = serde_json::json!(MARKUP.replace('\0', ""));
+    let known = format!("known_failures.shop-polling = {name}\n");
+    let project = Project::with_config(&(implementation(name.as_str().unwrap(), "markup") + &known));
+    let mut reports = vec![project.check_alone("-- ADAPTER markup").exits(1).stdout];
+    reports.push(project.check(FILES).exits(1).stdout);
+    let [json, xml, markdown, html] =
+        ["r.json", "r.xml", "summary", "r.HTML"].map(|file| project.read(&format!("out/{file}")));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["implementations"][0]["name"], name);
+    for text in [&xml, &html] {
+        assert!(
+            !["<script", "]]>", "\u{ffff}"].iter().any(|raw| text.contains(raw)) && text.contains("&lt;script"),
+            "{text}"
+        );
+    }
+    snapshot("markup.md", &markdown);
+    reports.extend([json, xml, markdown, html]);
+    for report in reports {
+        assert!(!report.contains(|character: char| character.is_control() && character != '\n'), "{report:?}");
+    }
+}
+
+fn markdown_fits_a_job_summary() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h", "i"].map(|name| name.repeat(2000));
+    let project = Project::with_config(&names.map(|name| implementation(&name, "generous")).concat());
+    let markdown = project.check_all("--format markdown --all-failures").exits(1).stdout;
+    assert!((900_000..1 << 20).contains(&markdown.len()), "{}", markdown.len());
+    assert!(markdown.starts_with("## ❌") && markdown.ends_with("have all of it.\n"));
+    assert_eq!(markdown.matches("```text\n").count(), markdown.matches("```\n").count());
+}
+
+fn a_report_that_cannot_be_written_loses_no_other() {
+    let project = Project::new();
+    let ran = project.check_alone("--report json=cases --report r.md -- ADAPTER").exits(2);
+    assert!(ran.stdout.contains("6 passed") && ran.stderr.contains("cannot write the report cases"), "{ran:?}");
+    assert!(project.read("r.md").contains("6 passed"));
+    let ran = project.check_alone("--report json=cases -- ADAPTER mute").exits(2);
+    assert!(ran.stderr.contains("did not start"), "{ran:?}");
+}
+
+fn a_finding_is_shown_beside_a_failure_that_it_explains() {
+    let gate = Gate::of(Source::Adapter(Launch::new([&adapter(), FLAG, "truncate", "leaky-freeze"])));
+    let cases = Cases::load(&[repo("tests/gate/cases")]).unwrap();
+    let mut attempts = gate.run(&cases.select(&["shop-*".parse().unwrap()]).unwrap(), &|_| ()).unwrap();
+    let (id, cause, fix) = ("id".to_owned(), "a cause".to_owned(), "a fix".to_owned());
+    let finding = Finding { id, cause, fix, cases: vec!["shop-polling/slow".to_owned()], failures: 3 };
+    attempts[0].as_mut().unwrap().findings = vec![finding];
+    let outcome = Outcome::judge(&gate, &attempts, &cases, None);
+    for format in [Format::Text, Format::Junit, Format::Markdown, Format::Html] {
+        let report = Report::new(&outcome, Rerun::default(), false, None).render(format);
+        assert_eq!(report.matches("Likely cause: a cause").count(), 1, "{report}");
+        assert!(report.contains("Fix: a fix\nRerun: bucketproof check --only shop-polling/slow\n"), "{report}");
+    }
+}
