@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::drivers::process::{Launch, Process};
+use crate::drivers::redis::Redis;
 use crate::drivers::{Driver, DriverError, Reference};
 
 /// Where an implementation is.
@@ -37,7 +38,7 @@ impl Source {
         Ok(match self {
             Self::Core => Box::new(Reference::default()),
             Self::Adapter(launch) => Box::new(Process::start(launch.clone())?),
-            Self::Redis { .. } => return Err(DriverError::Setup("the Redis driver is not wired yet".to_owned())),
+            Self::Redis { binding, server, timeout } => Box::new(Redis::start(binding, server.as_deref(), *timeout)?),
             Self::Url { .. } => return Err(DriverError::Setup("the HTTP driver is not wired yet".to_owned())),
         })
     }

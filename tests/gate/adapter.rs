@@ -17,9 +17,16 @@ pub fn habits() -> Option<Vec<String>> {
 
 pub fn serve(habits: &[String]) -> ExitCode {
     let has = |habit: &str| habits.iter().any(|own| own == habit);
-    eprintln!("{}", if has("markup") { MARKUP } else { "listening" });
+    let die = |last_words: &str| {
+        eprintln!("{last_words}");
+        ExitCode::from(3)
+    };
     if has("mute") {
-        return ExitCode::from(3);
+        return die("no such module");
+    }
+    if has("noisy") {
+        // More than a pipe holds, so that some has been read before the first reply.
+        eprint!("{}", "still here\n".repeat(30_000));
     }
     let mut traits = json!({"whole_tokens": has("whole"), "zero_rate": !has("no-zero-rate")});
     if has("coarse") {
@@ -35,7 +42,8 @@ pub fn serve(habits: &[String]) -> ExitCode {
         let frozen = request["refill_rate"] == 0;
         let mut reply = match () {
             () if has("hang") => continue,
-            () if has("crash") && frozen => return ExitCode::from(3),
+            () if has("crash") && frozen => return die("division by zero"),
+            () if has("markup") && request["refill_rate"] == 4 => return die(MARKUP),
             () if has("refuse") => json!({"unsupported": "not today"}),
             () if has("markup") && frozen => json!({"unsupported": MARKUP}),
             () if has("markup") => json!({"error": MARKUP}),

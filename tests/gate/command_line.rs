@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = crate::trials![
         with_no_config_the_core_passes_every_case,
         a_pass_is_short_and_hides_stderr,
+        stderr_comes_with_a_failure,
         failures_are_grouped,
         a_flag_shows_every_failure,
         a_crash_keeps_the_other_results,
@@ -33,7 +34,12 @@ fn with_no_config_the_core_passes_every_case() {
 }
 
 fn a_pass_is_short_and_hides_stderr() {
-    snapshot("pass", &Project::new().check_alone("-- ADAPTER whole no-zero-rate").exits(0).transcript());
+    snapshot("pass", &Project::new().check_alone("-- ADAPTER whole no-zero-rate noisy").exits(0).transcript());
+}
+
+fn stderr_comes_with_a_failure() {
+    let report = Project::new().check_alone("-- ADAPTER truncate noisy").exits(1).stdout;
+    assert!(report.contains("Its stderr:\n") && report.contains("  still here\n") && report.len() < 8000, "{report}");
 }
 
 fn failures_are_grouped() {

@@ -42,7 +42,7 @@ fn one_run_writes_every_format() {
         head.contains(".mark.pass") && !["url(", "@import", "<link", " src="].iter().any(|text| html.contains(text))
     );
     snapshot("report.html", &body.replace("><", ">\n<"));
-    assert_eq!(project.check("--format html").stdout, html);
+    assert!(project.check("--format html").stdout == html);
 }
 
 fn no_report_is_green_when_the_exit_status_is_not() {

@@ -79,10 +79,10 @@ fn symptom(failure: &Failure) -> String {
         Failure::Wrong(Mismatch { output, .. }) => format!("{output} is wrong"),
         Failure::Validation(problem) if problem.starts_with("accepted") => "bad input is accepted".to_owned(),
         Failure::Validation(_) => "input is refused wrongly".to_owned(),
-        // What follows a colon or a bracket is particular to the case.
+        // Numbers, quoted JSON and later lines are particular to the case.
         Failure::Broken(problem) => {
-            let gist = problem.split([':', '(', '\n']).next().unwrap_or_default();
-            let word = |word| if str::starts_with(word, char::is_numeric) { "N" } else { word };
+            let gist = problem.split(['{', '\n']).next().unwrap_or_default().trim_end_matches([':', ' ']);
+            let word = |word| if str::contains(word, char::is_numeric) { "N" } else { word };
             gist.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
         }
     }

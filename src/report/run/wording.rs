@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::Report;
 use super::causes::Cause;
 use crate::check::{Checked, Graded};
-use crate::gate::{Disagreement, Outcome, Problem, ProblemKind, Tested};
+use crate::gate::{Disagreement, Outcome, Problem, ProblemKind, Status, Tested};
 use crate::grade::{Failure, Verdict};
+use crate::protocol::Reply;
 use crate::report::describe_failure;
 use crate::text::{excerpt, printable};
 
@@ -67,10 +68,12 @@ fn counted(reasons: &[(&str, usize)], most: usize) -> impl Iterator<Item = Strin
     lines.into_iter()
 }
 
-/// The end of the implementation's log, if something new failed.
+/// The end of the implementation's log, if there is a new failure that does not bring a log of its own.
 pub(super) fn stderr(tested: &Tested<'_>) -> Option<String> {
-    let log = tested.attempt.as_ref().ok()?.stderr.trim_end();
-    (!log.is_empty() && tested.counts().failed > 0).then(|| printable(log))
+    let checked = tested.attempt.as_ref().ok().filter(|checked| !checked.stderr.trim().is_empty())?;
+    let has_log = |graded: &Graded<'_>| matches!(&graded.reply, Reply::Broken { stderr, .. } if !stderr.is_empty());
+    let wanted = checked.failures().any(|graded| tested.status(graded) == Status::Failed && !has_log(graded));
+    wanted.then(|| printable(checked.stderr.trim_end()))
 }
 
 /// The first `most` ids, and a count of the rest.
