@@ -1,3 +1,41 @@
-//! redis.
+//! Lua scripts on real servers. Every test runs on Redis and on Valkey.
 
-fn main() {}
+mod arguments;
+mod expiry;
+mod failures;
+mod lua;
+mod replies;
+mod rig;
+mod scripts;
+#[path = "../support/mod.rs"]
+mod support;
+mod third_party;
+
+use std::process::ExitCode;
+
+use crate::rig::{Rig, Test};
+
+fn main() -> ExitCode {
+    let groups = [
+        ("arguments", arguments::TESTS),
+        ("expiry", expiry::TESTS),
+        ("failures", failures::TESTS),
+        ("lua", lua::TESTS),
+        ("replies", replies::TESTS),
+        ("scripts", scripts::TESTS),
+    ];
+    let mut trials = Vec::new();
+    for server in ["redis-server", "valkey-server"] {
+        let mut add = |group: &str, needs: &[&str], (name, test): Test| {
+            let needs = [&[server], needs].concat();
+            trials.push(support::trial(format!("{server}::{group}::{name}"), &needs, move || test(&Rig::new(server))));
+        };
+        for (group, tests) in groups {
+            tests.iter().for_each(|&test| add(group, &[], test));
+        }
+        for &(needs, test) in scripts::THIRD_PARTY_TESTS {
+            add("third_party", &[needs], test);
+        }
+    }
+    support::run_trials(trials)
+}

@@ -11,8 +11,7 @@ use crate::core::Number;
 use crate::corpus::{Seconds, Trace};
 use crate::text::excerpt;
 
-/// What was sent.
-pub(super) fn sent(call: &Call<'_>, binding: &Binding) -> String {
+fn sent(call: &Call<'_>, binding: &Binding) -> String {
     let list = |templates: &[Template]| {
         show(&Value::Array(templates.iter().map(|it| Value::BulkString(it.text(call).into_bytes())).collect()))
     };
@@ -24,12 +23,11 @@ pub(super) fn sent(call: &Call<'_>, binding: &Binding) -> String {
 
 /// The last call that was made: what went in, the commands that it ran, and what came out.
 pub(super) fn last_call(job: &Job<'_>, played: &Played, binding: &Binding) -> String {
-    let index = played.replies.len().min(job.calls.len() - 1);
-    let call = &job.calls[index];
+    let call = job.last_call(played);
     let caller = if call.purpose == Purpose::Race { ", last caller" } else { "" };
     let mut lines = vec![format!("Step {}{caller}: {}", call.step + 1, sent(call, binding))];
     lines.extend(played.commands.iter().filter_map(command));
-    lines.extend(played.replies.get(index).map(|reply| format!("  reply: {}", show(reply))));
+    lines.extend(played.replies.get(job.calls.len() - 1).map(|reply| format!("  reply: {}", show(reply))));
     lines.join("\n")
 }
 
@@ -52,11 +50,13 @@ pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Played) -> Option<St
     let balances: Vec<_> = trace.play().take(failing.step + 1).map(|step| step.outcome).collect();
     played.expiries.iter().rev().find_map(|expiry| {
         let [key, call, deadline_ms, at_once] = expiry.as_sequence()? else { return None };
-        let (call, at_once) = (job.calls.get(number(call)? as usize)?, *at_once != Value::Nil);
+        let (index, at_once) = (number(call)? as usize, *at_once != Value::Nil);
+        // What the last call deletes is the next one's loss.
+        let call = job.calls.get(index).filter(|_| !at_once || index + 1 < job.calls.len())?;
         let outcome = balances[call.step]?;
         let balance = if at_once { outcome.tokens_remaining } else { outcome.tokens_available };
         let early = balance < call.quota.capacity.get();
-        if !words.contains(&key) || !(early || call.step == failing.step) {
+        if !words.contains(&key) || !(early || call.step + usize::from(at_once) >= failing.step) {
             return None;
         }
         let when = if at_once {
@@ -66,7 +66,7 @@ pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Played) -> Option<St
             format!("before step {}: its TTL ran out at {}", call.step + 1, Seconds { nanos })
         };
         let full = call.quota.capacity;
-        let loss = format!(" The bucket should have held {} of {full} tokens at that step.", Number(balance));
+        let loss = format!("\nThe bucket was not full at that step: it should have held {} of {full} tokens.", Number(balance));
         Some(format!("Key {} had expired {when}.{}", show(key), if early { &loss } else { "" }))
     })
 }
@@ -82,7 +82,7 @@ pub(super) fn limit_to_declare(call: &Call<'_>) -> Option<&'static str> {
 
 /// A line of the binding that would change how the job's last reply is read, where that may be what is wrong.
 pub(super) fn reading_hint(job: &Job<'_>, played: &Played, binding: &Binding) -> Option<&'static str> {
-    let (call, reply) = (job.calls.last()?, played.replies.last()?);
+    let (call, reply) = (job.calls.last()?, played.replies.get(job.calls.len() - 1)?);
     let answer = binding.reply.read(reply, call).ok().filter(|answer| answer.allowed == Some(false))?;
     if call.step == 0 && call.cost <= call.quota.capacity.get() {
         return Some("The binding reads this reply as a denial. If it is none, correct `allowed` under [reply].");

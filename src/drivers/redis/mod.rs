@@ -18,8 +18,9 @@ use std::time::Duration;
 pub use server::Server;
 
 use self::binding::Binding;
-use self::calls::Purpose;
+use self::calls::{Call, Purpose};
 use self::player::{Job, Lost, Mode, Played, Player};
+use super::child::check_interrupt;
 use super::{Driver, DriverError};
 use crate::corpus::{Case, Trace};
 use crate::protocol::{Answer, Hello, Reply};
@@ -45,8 +46,21 @@ pub struct Redis {
     has_looped: bool,
 }
 
-/// The index of the call that went wrong, and how.
-type Fault = (usize, String);
+/// A call that raised an error, or whose reply cannot be read.
+struct Fault {
+    step: usize,
+    problem: String,
+    hint: Option<&'static str>,
+}
+
+impl Fault {
+    fn new(call: &Call<'_>, problem: String) -> Self {
+        Self { step: call.step, problem, hint: explain::limit_to_declare(call) }
+    }
+}
+
+/// A fault becomes a reply only once the server is free to show the commands that led to it.
+type Outcome = Result<Reply, Fault>;
 
 impl Redis {
     /// Reads a binding, starts `server` or the first one on PATH, and tries the script. `timeout` is for one case.
@@ -88,7 +102,7 @@ impl Redis {
             return Err(DriverError::Setup(script.located(&problem, stop.line)));
         }
         let mut answers = vec![Answer::default(); job.calls.last().map_or(0, |call| call.step + 1)];
-        for (index, (call, reply)) in job.calls.iter().zip(&played.replies).enumerate() {
+        for (call, reply) in job.calls.iter().zip(&played.replies) {
             if !matches!(call.purpose, Purpose::Take | Purpose::Race) && value::error(reply).is_none() {
                 continue;
             }
@@ -96,37 +110,30 @@ impl Redis {
             match self.binding.reply.read(reply, call) {
                 Ok(read) if call.purpose == Purpose::Take => *answer = read,
                 Ok(read) => *answer.admitted.get_or_insert(0) += u32::from(read.allowed == Some(true)),
-                Err(problem) => return Ok(Err((index, problem))),
+                Err(problem) => return Ok(Err(Fault::new(call, problem))),
             }
         }
         Ok(match &played.stop {
-            Some(stop) => Err((played.replies.len(), script.located(&stop.message, stop.line))),
+            Some(stop) => Err(Fault::new(job.last_call(played), script.located(&stop.message, stop.line))),
             None => Ok(answers),
         })
     }
 
-    fn reply(&self, job: &Job<'_>, played: &Played) -> Result<Reply, DriverError> {
-        Ok(self.answers(job, played)?.map_or_else(
-            |(index, problem)| {
-                let call = &job.calls[index.min(job.calls.len() - 1)];
-                let lines = [
-                    Some(format!("step {}: {problem}", call.step + 1)),
-                    Some(format!("  sent: {}", explain::sent(call, &self.binding))),
-                    played.replies.get(index).map(|reply| format!("  reply: {}", value::show(reply))),
-                    explain::limit_to_declare(call).map(str::to_owned),
-                ];
-                Reply::broken(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
-            },
-            Reply::Answers,
-        ))
+    fn outcome(&self, job: &Job<'_>, played: &Played) -> Result<Outcome, DriverError> {
+        Ok(self.answers(job, played)?.map(Reply::Answers))
+    }
+
+    fn broken(&mut self, case: &Case, Fault { step, problem, hint }: Fault) -> Reply {
+        let lines = [Some(format!("step {}: {problem}", step + 1)), self.explain(case, step), hint.map(str::to_owned)];
+        Reply::broken(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     }
 
     fn job<'a>(&self, case: &'a Case) -> Result<Job<'a>, String> {
         Job::new(case.trace().ok_or("a script takes only traces")?, usize::MAX, &self.binding)
     }
 
-    /// Adds replies, sending batches ahead, until all are in or a batch is lost.
-    fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(Reply)) -> Result<(), DriverError> {
+    /// Sends batches ahead, until every case is done or a batch is lost.
+    fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(Outcome)) -> Result<(), DriverError> {
         let patience = self.timeout.min(BATCH_PATIENCE);
         let (mut cases, mut sent) = (cases.iter().peekable(), VecDeque::new());
         loop {
@@ -141,30 +148,30 @@ impl Redis {
             }
             let Some((jobs, skips)) = sent.pop_front() else { return Ok(()) };
             let Ok(played) = self.player.receive(&jobs, patience)? else { return Ok(()) };
-            let mut replies = jobs.iter().zip(&played).map(|(job, played)| self.reply(job, played));
+            let mut replies = jobs.iter().zip(&played).map(|(job, played)| self.outcome(job, played));
             for skip in skips {
                 done(match skip {
-                    Some(why) => Reply::Unsupported(why),
-                    None => replies.next().unwrap_or_else(|| Ok(Reply::broken("no reply")))?,
+                    Some(why) => Ok(Reply::Unsupported(why)),
+                    None => replies.next().unwrap_or_else(|| Ok(Ok(Reply::broken("no reply"))))?,
                 });
             }
         }
     }
 
     /// Slower, but a case that loops takes no other with it.
-    fn run_singly(&mut self, cases: &[&Case], done: &mut dyn FnMut(Reply)) -> Result<(), DriverError> {
+    fn run_singly(&mut self, cases: &[&Case], done: &mut dyn FnMut(Outcome)) -> Result<(), DriverError> {
         let mut lost = 0;
         for case in cases {
             done(match self.job(case) {
-                Err(why) => Reply::Unsupported(why),
+                Err(why) => Ok(Reply::Unsupported(why)),
                 Ok(_) if lost >= if self.has_replied { MOST_LOST } else { MOST_LOST_WITH_NO_REPLY } => {
-                    Reply::broken(format!("not run: the script timed out or ended its server in {lost} cases before"))
+                    Ok(Reply::broken(format!("not run: the script timed out or ended its server in {lost} cases before")))
                 }
                 Ok(job) => match self.play(&job, Mode::Play)? {
-                    Ok(played) => self.reply(&job, &played)?,
+                    Ok(played) => self.outcome(&job, &played)?,
                     Err(problem) => {
                         lost += 1;
-                        Reply::broken(problem)
+                        Ok(Reply::broken(problem))
                     }
                 },
             });
@@ -179,16 +186,18 @@ impl Driver for Redis {
     }
 
     fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
-        let mut replies = Vec::with_capacity(cases.len());
-        let add = |replies: &mut Vec<Reply>, reply| {
-            replies.push(reply);
+        let mut outcomes = Vec::with_capacity(cases.len());
+        let add = |outcomes: &mut Vec<Outcome>, outcome| {
+            outcomes.push(outcome);
             answered(1);
         };
         if !self.has_looped {
-            self.run_in_batches(cases, &mut |reply| add(&mut replies, reply))?;
+            self.run_in_batches(cases, &mut |outcome| add(&mut outcomes, outcome))?;
         }
-        self.run_singly(&cases[replies.len()..], &mut |reply| add(&mut replies, reply))?;
-        Ok(replies)
+        self.run_singly(&cases[outcomes.len()..], &mut |outcome| add(&mut outcomes, outcome))?;
+        let reply = |(case, outcome): (&&Case, Outcome)| outcome.unwrap_or_else(|fault| self.broken(case, fault));
+        let replies = cases.iter().zip(outcomes).map(reply).collect();
+        check_interrupt().map(|()| replies)
     }
 
     fn explain(&mut self, case: &Case, step: usize) -> Option<String> {

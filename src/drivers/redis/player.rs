@@ -30,6 +30,11 @@ impl<'a> Job<'a> {
         calls.truncate(calls.partition_point(|call| call.step < steps));
         Ok(Self { json: encode(&calls, binding)?, calls })
     }
+
+    /// The call at which it stopped or ended.
+    pub fn last_call(&self, played: &Played) -> &Call<'a> {
+        &self.calls[played.replies.len().min(self.calls.len() - 1)]
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,7 @@
 use redis::Value;
 
 use super::player::{Job, Mode};
-use super::{Redis, explain, reading};
+use super::{Fault, Redis, explain, reading};
 use crate::core::Positive;
 use crate::corpus::{Action, Quota, Rate, Run, Trace};
 use crate::drivers::DriverError;
@@ -27,7 +27,7 @@ impl Redis {
         let Ok(played) = self.play(&first, Mode::Watch)? else { return Ok(()) };
         let first_call = explain::last_call(&first, &played, &self.binding);
         let wrong = |problem: &str| DriverError::Setup(format!("the first call went wrong: {problem}\n{first_call}"));
-        if let Err((_, problem)) = self.answers(&first, &played)? {
+        if let Err(Fault { problem, .. }) = self.answers(&first, &played)? {
             return Err(wrong(&problem));
         }
         let Ok(played) = self.play(&all, Mode::Play)? else { return Ok(()) };
