@@ -34,12 +34,14 @@ fn placeholders(rig: &Rig) {
     ];
     let args: Vec<_> = sent.iter().map(|(template, _)| format!("'{template}'")).collect();
     let binding = format!("keys = ['a:{{key}}', '{{capacity}}']\nargs = [{}, 5, 0.5]", args.join(","));
-    let got = first_reply(rig, "return {KEYS[1], KEYS[2], unpack(ARGV)}", &binding, &trace(7.0, (10, 60), &[(1250, 0.07)]));
+    let got =
+        first_reply(rig, "return {KEYS[1], KEYS[2], unpack(ARGV)}", &binding, &trace(7.0, (10, 60), &[(1250, 0.07)]));
     assert_eq!(got, [&["a:bucket", "7"][..], &sent.map(|(_, text)| text), &["5", "0.5"]].concat());
 }
 
 fn inexpressible_cases_are_skipped(rig: &Rig) {
-    let mut driver = rig.start("return 1", &format!("args = ['{{refill_rate:int}}', '{{1 / refill_rate}}']{ANY_REPLY}"));
+    let mut driver =
+        rig.start("return 1", &format!("args = ['{{refill_rate:int}}', '{{1 / refill_rate}}']{ANY_REPLY}"));
     let mut at = |rate| reply(&mut driver, trace(1.0, rate, &[(0, 1.0)]));
     assert_eq!(at((1, 2)), Reply::Unsupported("a fractional value for {refill_rate:int}".into()));
     assert_eq!(at((0, 1)), Reply::Unsupported("a frozen bucket has no {1 / refill_rate}".into()));

@@ -1,4 +1,4 @@
--- Runs the commands of the next step, from the JSON list of steps in ARGV[1].
+-- Runs the JSON list of commands in ARGV[1], if that is one.
 -- Returns the time by which keys expire, before and after, and the replies.
 
 local function expiry_clock()
@@ -6,7 +6,7 @@ local function expiry_clock()
   return redis.call("PEXPIRETIME", "clock") - 1000
 end
 
-local step = cjson.decode(ARGV[1])[redis.call("INCR", "step")] or {}
+local step = string.sub(ARGV[1], 1, 1) == "[" and cjson.decode(ARGV[1]) or {}
 local before, replies = expiry_clock(), {}
 for index, command in ipairs(step) do
   for place, word in ipairs(command) do

@@ -16,53 +16,89 @@ const COMMANDS: &str = include_str!("commands.lua");
 fn random_command(rng: &mut Rng) -> Json {
     let mut pick = |items: Json| rng.choice(items.as_array().unwrap()).unwrap().clone();
     let (key, other) = (pick(json!(["a", "b", "c"])), pick(json!(["a", "b", "c"])));
-    let ms = pick(json!([1, 2, "3", 4, 6, 9, 1499, 1500, 0, -5, 1.5, "07", "soon", 1e18]));
+    let ms = pick(json!([1, 2, "3", 4, 6, 9, 1499, 1500, 0, -5, 1.5, "07", "soon", 1e19]));
     let seconds = pick(json!([1, "2", 86_400, 0, -1, 0.5, "9223372036854775807"]));
     let (at_ms, at_s) = (pick(json!([{"ms": 2}, {"ms": 5}, {"ms": -3}, 1])), pick(json!([{"s": 2}, {"s": -1}, 0])));
     let (only, condition) = (pick(json!(["NX", "xx", "GET"])), pick(json!(["NX", "XX", "gt", "LT", "what"])));
     pick(json!([
-        ["SET", key, 1], ["SET", key, "EX"], ["SET", key, 2, "KEEPTTL"], ["set", key, 3, "px", ms],
-        ["SET", key, 4, only, "PX", ms], ["SET", key, 5, "EX", seconds, only], ["SET", key, 6, "PXAT", at_ms],
-        ["SET", key, 7, "EXAT", at_s], ["SET", key, 8, "EX", 1, "PX", 1], ["SET", key, 8, "PX", ms, "KEEPTTL"],
-        ["SETEX", key, seconds, 9], ["PSETEX", key, ms, 10], ["SETNX", key, 11], ["GETSET", key, 12], ["MSET", key, 13],
-        ["GETEX", key], ["GETEX", key, "PX", ms], ["GETEX", key, "EXAT", at_s], ["GETEX", key, "PERSIST"],
-        ["EXPIRE", key, seconds], ["EXPIRE", key, seconds, condition], ["pexpire", key, ms], ["PEXPIRE", key, ms],
-        ["PEXPIRE", key, ms, condition], ["PEXPIREAT", key, at_ms, condition], ["EXPIREAT", key, at_s],
-        ["PERSIST", key], ["TTL", key], ["PTTL", key], ["EXPIRETIME", key], ["PEXPIRETIME", key],
-        ["GET", key], ["EXISTS", "a", "b", "c"], ["TYPE", key], ["INCR", key], ["DEL", key], ["GETDEL", key],
-        ["RENAME", key, other], ["RENAMENX", key, other], ["COPY", key, other, "REPLACE"],
-        ["HSET", key, "f", 1], ["HDEL", key, "f"], ["ZADD", key, 1, "m"], ["ZREMRANGEBYSCORE", key, 0, 9],
+        ["SET", key, 1],
+        ["SET", key, "EX"],
+        ["SET", key, 2, "KEEPTTL"],
+        ["set", key, 3, "px", ms],
+        ["SET", key, 4, only, "PX", ms],
+        ["SET", key, 5, "EX", seconds, only],
+        ["SET", key, 6, "PXAT", at_ms],
+        ["SET", key, 7, "EXAT", at_s],
+        ["SET", key, 8, "EX", 1, "PX", 1],
+        ["SET", key, 8, "PX", ms, "KEEPTTL"],
+        ["SETEX", key, seconds, 9],
+        ["PSETEX", key, ms, 10],
+        ["SETNX", key, 11],
+        ["GETSET", key, 12],
+        ["MSET", key, 13],
+        ["GETEX", key],
+        ["GETEX", key, "PX", ms],
+        ["GETEX", key, "EXAT", at_s],
+        ["GETEX", key, "PERSIST"],
+        ["EXPIRE", key, seconds],
+        ["EXPIRE", key, seconds, condition],
+        ["pexpire", key, ms],
+        ["PEXPIRE", key, ms],
+        ["PEXPIRE", key, ms, condition],
+        ["PEXPIREAT", key, at_ms, condition],
+        ["EXPIREAT", key, at_s],
+        ["PERSIST", key],
+        ["TTL", key],
+        ["PTTL", key],
+        ["EXPIRETIME", key],
+        ["PEXPIRETIME", key],
+        ["GET", key],
+        ["EXISTS", "a", "b", "c"],
+        ["TYPE", key],
+        ["INCR", key],
+        ["DEL", key],
+        ["GETDEL", key],
+        ["RENAME", key, other],
+        ["RENAMENX", key, other],
+        ["COPY", key, other, "REPLACE"],
+        ["HSET", key, "f", 1],
+        ["HDEL", key, "f"],
+        ["ZADD", key, 1, "m"],
+        ["ZREMRANGEBYSCORE", key, 0, 9],
         ["ZUNIONSTORE", key, 1, other]
     ]))
 }
 
 /// The time and the reply of each step on the real clock, unless a millisecond ended during one.
-fn on_the_real_clock(connection: &mut Connection, steps: &str, count: usize) -> Option<Vec<(u64, Value)>> {
+fn on_the_real_clock(connection: &mut Connection, steps: &[String]) -> Option<Vec<(u64, Value)>> {
     redis::cmd("FLUSHALL").exec(connection).unwrap();
-    let step = |_| {
+    let step = |commands| {
         std::thread::sleep(Duration::from_millis(1));
-        let reply: Value = redis::cmd("EVAL").arg(COMMANDS).arg(0).arg(steps).query(connection).unwrap();
-        let (before, after, _): (u64, u64, Value) = from_redis_value_ref(&reply).unwrap();
-        (before == after).then_some((before, reply))
+        let ((seconds, micros), reply): ((u64, u64), Value) =
+            redis::pipe().cmd("TIME").cmd("EVAL").arg(COMMANDS).arg(0).arg(commands).query(connection).unwrap();
+        let (_, end_ms, _): (u64, u64, Value) = from_redis_value_ref(&reply).unwrap();
+        (seconds * 1000 + micros / 1000 == end_ms).then_some((end_ms, reply))
     };
-    (0..count).map(step).collect()
+    steps.iter().map(step).collect()
 }
 
 /// The real server goes first, and the virtual clock then visits the very same milliseconds.
 fn agrees_with_the_server(rig: &Rig) {
     let (mut server, mut compared) = (rig.bare_server(), 0);
-    for seed in 0..20_000 {
+    // A step's commands travel as its key.
+    let mut driver = rig.start(COMMANDS, &format!("args = ['{{key}}']{ANY_REPLY}"));
+    for seed in 0..50_000 {
         let mut rng = Rng::with_seed(seed);
-        let steps: Vec<Vec<_>> = (0..6).map(|_| (0..6).map(|_| random_command(&mut rng)).collect()).collect();
-        let text = json!(steps).to_string();
-        let Some(real) = on_the_real_clock(&mut server.connection, &text, steps.len()) else { continue };
+        let steps = [(); 6].map(|()| json!([(); 6].map(|()| random_command(&mut rng))).to_string());
+        let Some(real) = on_the_real_clock(&mut server.connection, &steps) else { continue };
         let epoch_s = real[0].0 / 1000;
         let times: Vec<_> = real.iter().map(|(ms, _)| (ms - epoch_s * 1000, 1.0)).collect();
-        let mut driver = rig.start(COMMANDS, &format!("args = ['{text}']{ANY_REPLY}"));
-        let replies = driver.raw_replies(&Trace { epoch_s, ..trace(1.0, (1, 1), &times) }).unwrap();
-        assert_eq!(replies, real.into_iter().map(|(_, reply)| reply).collect::<Vec<_>>(), "{text}");
+        let mut trace = Trace { epoch_s, ..trace(1.0, (1, 1), &times) };
+        trace.runs.iter_mut().zip(&steps).for_each(|(run, commands)| run.key = Some(commands.clone()));
+        let replies = driver.raw_replies(&trace).unwrap();
+        assert_eq!(replies, real.into_iter().map(|(_, reply)| reply).collect::<Vec<_>>(), "{steps:#?}");
         compared += 1;
-        if compared == 150 {
+        if compared == 200 {
             return;
         }
     }

@@ -6,7 +6,9 @@ use bucketproof::drivers::Driver;
 use bucketproof::drivers::redis::Redis;
 use bucketproof::protocol::Reply;
 
-use crate::rig::{ANY_REPLY, Rig, SAMPLE, SAMPLE_BINDING, assert_has, case, check_all, edited, failure, failures, trace};
+use crate::rig::{
+    ANY_REPLY, Rig, SAMPLE, SAMPLE_BINDING, assert_has, case, check_all, edited, failure, failures, trace,
+};
 use crate::support::{Ran, bucketproof};
 
 crate::tests!(

@@ -71,7 +71,8 @@ fn cases_start_clean(rig: &Rig) {
 }
 
 fn headers(rig: &Rig) {
-    for header in ["#!lua\n", "#!lua flags=allow-oom,allow-key-locking\n", "\u{feff}#!lua flags=allow-key-locking\r\n"] {
+    for header in ["#!lua\n", "#!lua flags=allow-oom,allow-key-locking\n", "\u{feff}#!lua flags=allow-key-locking\r\n"]
+    {
         assert_eq!(twice(rig, &format!("{header}return 7")), [7, 7].map(Value::Int));
         rig.refuses(&format!("{header}\nreturn 1 + {{}}"), ANY_REPLY, &["limiter.lua:3: attempt to"]);
         rig.refuses(&format!("{header}\nreturn return"), ANY_REPLY, &["limiter.lua:3: unexpected symbol"]);
@@ -88,10 +89,12 @@ fn functions(rig: &Rig) {
           return calls
         end
         redis.register_function('take', take)\n";
-    let replies: Vec<Vec<String>> = twice(rig, library).into_iter().map(|it| redis::from_redis_value(it).unwrap()).collect();
+    let replies: Vec<Vec<String>> =
+        twice(rig, library).into_iter().map(|it| redis::from_redis_value(it).unwrap()).collect();
     assert_eq!(replies, [["1", "kb", "1700000001"], ["2", "kb", "1700000001"]]);
 
-    let two = format!("{library}redis.register_function{{function_name = 'Bad', callback = function() return 1 + {{}} end}}");
+    let two =
+        format!("{library}redis.register_function{{function_name = 'Bad', callback = function() return 1 + {{}} end}}");
     rig.refuses(&two, ANY_REPLY, &["`function`", "Bad, take"]);
     rig.refuses(&two, &format!("function = 'bad'{ANY_REPLY}"), &["limiter.lua:8: attempt to"]);
     rig.refuses("redis.register_function('f', function() end)", ANY_REPLY, &["#!lua name="]);

@@ -92,7 +92,11 @@ fn wrong_bindings(rig: &Rig) {
     ];
     for (lua, table, cause) in wrong {
         let binding = format!("keys = ['{{key}}']\nargs = ['{{capacity}}', '']\n[reply]\n{table}");
-        rig.refuses(&format!("return {lua}"), &binding, &[cause, r#"KEYS ["bucket"]  ARGV ["10", ""]"#, "reply: [1, 9"]);
+        rig.refuses(
+            &format!("return {lua}"),
+            &binding,
+            &[cause, r#"KEYS ["bucket"]  ARGV ["10", ""]"#, "reply: [1, 9"],
+        );
     }
     let binding = "args = ['{capacity}']\n[reply]\nallowed = {}";
     rig.refuses("\nreturn ARGV[1] - ARGV[2]", binding, &["limiter.lua:2: attempt to", r#"ARGV ["10"]"#]);

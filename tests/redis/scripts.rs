@@ -4,7 +4,9 @@ use bucketproof::check::Checked;
 use bucketproof::corpus::Suite;
 use bucketproof::grade::Verdict;
 
-use crate::rig::{Rig, SAMPLE, SAMPLE_BINDING, Test, assert_conforms, assert_has, check_all, edited, failure, failures, trace};
+use crate::rig::{
+    Rig, SAMPLE, SAMPLE_BINDING, Test, assert_conforms, assert_has, check_all, edited, failure, failures, trace,
+};
 use crate::third_party::{THROTTLED_PY, UPSTASH_2_0_8, UPSTASH_2_2_3};
 
 crate::tests!(the_sample_passes_every_trace, the_manuals_binding_works, other_designs_pass, each_suite_finds_its_bug);
@@ -47,7 +49,8 @@ fn other_designs_pass(rig: &Rig) {
         local early = arrival - now - @burst * @interval
         if early > 0 then return now + early end
         redis.call('SET', @key, arrival, 'PXAT', arrival)";
-    let binding = "params = { key = '{key}', now = '{now_ms}', interval = '{token_interval_ms:int}', burst = '{capacity:int}' }
+    let binding =
+        "params = { key = '{key}', now = '{now_ms}', interval = '{token_interval_ms:int}', burst = '{capacity:int}' }
         reply = { allowed = { nil = true }, wait_seconds = { unit = 'ms', absolute = true } }";
     assert_conforms(&mut rig.start(one_at_a_time_by_arrival, binding));
 }

@@ -66,7 +66,10 @@ pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Played) -> Option<St
             format!("before step {}: its TTL ran out at {}", call.step + 1, Seconds { nanos })
         };
         let full = call.quota.capacity;
-        let loss = format!("\nThe bucket was not full at that step: it should have held {} of {full} tokens.", Number(balance));
+        let loss = format!(
+            "\nThe bucket was not full at that step: it should have held {} of {full} tokens.",
+            Number(balance)
+        );
         Some(format!("Key {} had expired {when}.{}", show(key), if early { &loss } else { "" }))
     })
 }

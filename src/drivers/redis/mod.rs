@@ -164,9 +164,9 @@ impl Redis {
         for case in cases {
             done(match self.job(case) {
                 Err(why) => Ok(Reply::Unsupported(why)),
-                Ok(_) if lost >= if self.has_replied { MOST_LOST } else { MOST_LOST_WITH_NO_REPLY } => {
-                    Ok(Reply::broken(format!("not run: the script timed out or ended its server in {lost} cases before")))
-                }
+                Ok(_) if lost >= if self.has_replied { MOST_LOST } else { MOST_LOST_WITH_NO_REPLY } => Ok(
+                    Reply::broken(format!("not run: the script timed out or ended its server in {lost} cases before")),
+                ),
                 Ok(job) => match self.play(&job, Mode::Play)? {
                     Ok(played) => self.outcome(&job, &played)?,
                     Err(problem) => {

@@ -148,7 +148,6 @@ end
 local results = {}
 for index = 3, #ARGV do
   local trace = cjson.decode(ARGV[index])
-  clock.clear()
   replies, commands, expiries = {}, {}, {}
   local finished, stop = xpcall(function()
     play(trace)
@@ -159,5 +158,6 @@ for index = 3, #ARGV do
     stop = { clock.refused, not finished and stop[2], true }
   end
   results[#results + 1] = { replies, stop or false, commands or {}, expiries }
+  clock.clear()
 end
 return results
