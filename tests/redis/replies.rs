@@ -5,7 +5,14 @@ use bucketproof::{Answer, Remaining};
 
 use crate::rig::{Rig, assert_has, failure, reply, trace};
 
-crate::tests!(verdicts, numbers, requests_that_never_pass, integers_imply_traits, wrong_bindings);
+crate::tests!(
+    verdicts,
+    a_raised_denial_does_not_end_the_trace,
+    numbers,
+    requests_that_never_pass,
+    integers_imply_traits,
+    wrong_bindings
+);
 
 /// The reading of `lua` as the reply to a request for `cost`, 250 ms into a bucket of 10.
 fn read(rig: &Rig, lua: &str, table: &str, cost: f64) -> Answer {
@@ -37,6 +44,13 @@ fn verdicts(rig: &Rig) {
     }
 }
 
+fn a_raised_denial_does_not_end_the_trace(rig: &Rig) {
+    let binding = "args = ['{cost}']\n[reply]\nallowed = {}\ndenial_error = 'too much'";
+    let mut driver = rig.start("assert(ARGV[1] == '1', 'too much') return 1", binding);
+    let reply = reply(&mut driver, trace(1.0, (1, 1), &[(0, 2.0), (0, 1.0), (0, 2.0)]));
+    assert_eq!(reply.answers(), [false, true, false].map(Answer::from));
+}
+
 fn numbers(rig: &Rig) {
     let read = |lua, line: &str| read(rig, lua, &format!("allowed = {{ at = 0 }}\n{line}"), 1.0);
     let remaining = |lua, rest: &str| read(lua, &format!("tokens_remaining = {{ at = 1{rest} }}")).tokens_remaining;
@@ -49,6 +63,7 @@ fn numbers(rig: &Rig) {
     assert_eq!(wait("{0, 1500}", ", unit = 'ms'"), Some(1.5));
     assert_eq!(wait("{0, 1700000001000}", ", unit = 'ms', absolute = true"), Some(0.75));
     assert_eq!(wait("{0, 1700000002}", ", absolute = true"), Some(1.75));
+    assert_eq!(wait("{0, -2}", ", negated = true"), Some(2.0));
     assert_eq!(wait("{0, -1}", ""), Some(-1.0));
     assert_eq!(wait("{1, -1}", ""), None);
     assert_eq!(wait("{1, 3}", ", when = 'always'"), Some(3.0));

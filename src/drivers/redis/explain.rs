@@ -79,6 +79,11 @@ pub(super) fn limit_to_declare(call: &Call<'_>) -> Option<&'static str> {
     if call.quota.refill_rate.tokens() == 0 {
         return Some("If it is not meant to take a rate of 0, add `zero_rate = false` under [traits].");
     }
+    if !call.is_satisfiable() {
+        return Some(
+            "If this error is how it refuses too large a request, give its text as `denial_error` under [reply].",
+        );
+    }
     (call.cost.fract() != 0.0 || call.quota.capacity.get().fract() != 0.0)
         .then_some("If it is meant for whole tokens only, add `whole_tokens = true` under [traits].")
 }

@@ -1,17 +1,20 @@
 -- Plays whole traces on the user's script.
 --
--- ARGV is the mode, a function's name, then the traces. A trace is a JSON array with six items for each call: its kind,
--- the ms for expiry, the two parts of TIME, KEYS and ARGV. The reply has four items for each trace: the script's
--- replies, what stopped it, the commands of the last call, and the keys that expired. The last two need the mode "watch".
+-- ARGV is the mode, a function's name, the text of an error that is a denial, then the traces. A trace is a JSON array
+-- with six items for each call: its kind, the ms for expiry, the two parts of TIME, KEYS and ARGV.
+--
+-- The reply has four items for each trace: the script's replies, what stopped it, the commands of the last call, and
+-- the keys that expired. The last two need the mode "watch".
 
 local script, last_line, is_library, clock = ...
 
 local CALL, CALL_IF_NEW = 0, 1
 local MOST_COMMANDS = 40
 
-local watching, function_name = ARGV[1] == "watch", ARGV[2]
+local watching, function_name, denial_error = ARGV[1] == "watch", ARGV[2], ARGV[3]
 local real = redis
-local protocol, replies, commands, expiries = 2, nil, nil, nil
+local protocol = 2
+local trace, library_function, replies, commands, expiries
 
 -- A copy that the server will convert under RESP2 as it would have converted `value` when the script returned it.
 local function frozen(value, depth)
@@ -103,10 +106,11 @@ local function reset_protocol()
   protocol = 2
 end
 
-local function play(trace)
-  local library_function = is_library and load_function()
-  local set_clock, count = clock.set, 0
-  for at = 1, #trace, 6 do
+-- Makes the calls that have no reply yet.
+local function play_on()
+  library_function = library_function or is_library and load_function()
+  local set_clock, count = clock.set, #replies
+  for at = count * 6 + 1, #trace, 6 do
     local kind, keys, args = trace[at], trace[at + 4], trace[at + 5]
     set_clock(trace[at + 1], trace[at + 2], trace[at + 3])
     commands = watching and {}
@@ -145,19 +149,25 @@ local function locate(problem)
   return { message, false }
 end
 
-local results = {}
-for index = 3, #ARGV do
-  local trace = cjson.decode(ARGV[index])
-  replies, commands, expiries = {}, {}, {}
-  local finished, stop = xpcall(function()
-    play(trace)
-  end, locate)
+-- What stopped the trace, if anything: a message, a line, and whether the message names a refused command.
+local function play()
+  local _, stop = xpcall(play_on, locate)
   reset_protocol()
   if clock.refused then
     -- Even if the script caught the error.
-    stop = { clock.refused, not finished and stop[2], true }
+    return { clock.refused, stop and stop[2] or false, true }
+  elseif stop and denial_error ~= "" and string.find(stop[1], denial_error, 1, true) then
+    replies[#replies + 1] = { err = stop[1] }
+    return play()
   end
-  results[#results + 1] = { replies, stop or false, commands or {}, expiries }
+  return stop or false
+end
+
+local results = {}
+for index = 4, #ARGV do
+  trace, library_function, replies, commands, expiries = cjson.decode(ARGV[index]), nil, {}, {}, {}
+  local stop = play()
+  results[#results + 1] = { replies, stop, commands or {}, expiries }
   clock.clear()
 end
 return results

@@ -91,6 +91,7 @@ pub(super) struct Player {
     server: Server,
     pub script: Script,
     sha: String,
+    denial_error: Option<String>,
 }
 
 impl Player {
@@ -99,7 +100,8 @@ impl Player {
         let script = Script::load(binding, &mut server.connection);
         check_interrupt()?;
         let script = script.map_err(DriverError::Setup)?;
-        Ok(Self { sha: load(&script, &mut server)?, program, server, script })
+        let denial_error = binding.reply.denial_error.clone();
+        Ok(Self { sha: load(&script, &mut server)?, program, server, script, denial_error })
     }
 
     /// Sends jobs without waiting. If that fails, so does [`Self::receive`].
@@ -107,6 +109,7 @@ impl Player {
         let mut command = redis::cmd("EVALSHA");
         command.arg(&self.sha).arg(0).arg(if mode == Mode::Watch { "watch" } else { "play" });
         command.arg(self.script.function.as_deref().unwrap_or_default());
+        command.arg(self.denial_error.as_deref().unwrap_or_default());
         for job in jobs {
             command.arg(&job.json[..]);
         }

@@ -16,7 +16,7 @@ pub(super) struct Reading {
     #[serde(default)]
     json: bool,
     split: Option<String>,
-    denial_error: Option<String>,
+    pub denial_error: Option<String>,
     allowed: Test,
     can_satisfy: Option<Test>,
     tokens_available: Option<Tokens>,
@@ -153,6 +153,8 @@ struct Wait {
     unit: Unit,
     #[serde(default)]
     absolute: bool,
+    #[serde(default)]
+    negated: bool,
     never: Option<Literal>,
 }
 
@@ -169,6 +171,7 @@ impl Wait {
             return Ok(());
         }
         let Some(units) = optional_number(Output::WaitSeconds, value)? else { return Ok(()) };
+        let units = if self.negated { -units } else { units };
         let unit_ns = self.unit as u64;
         let (start, rest_ns) = if self.absolute { (call.now_ns / unit_ns, call.now_ns % unit_ns) } else { (0, 0) };
         let seconds = (units - start as f64) / (1e9 / unit_ns as f64) - rest_ns as f64 / 1e9;
@@ -198,11 +201,12 @@ pub(super) fn missing(output: Output) -> String {
 
 impl Reading {
     pub fn validate(&self) -> Result<(), String> {
-        match () {
-            () if self.json && self.split.is_some() => Err("a reply is read by `json` or by `split`, not both".into()),
-            () if self.split.as_deref() == Some("") => Err("`split` needs a separator, such as \":\"".into()),
-            () => Ok(()),
+        if self.json && self.split.is_some() {
+            return Err("a reply is read by `json` or by `split`, not both".to_owned());
         }
+        let texts = [("split", &self.split), ("denial_error", &self.denial_error)];
+        let empty = texts.into_iter().find(|(_, text)| text.as_deref() == Some(""));
+        empty.map_or(Ok(()), |(name, _)| Err(format!("`{name}` cannot be empty")))
     }
 
     /// The reply, with the text that packs several values taken apart.
