@@ -53,8 +53,9 @@ impl TomlFile {
     /// An error that shows the line holding byte `offset`, such as the start of a `toml::Spanned` value.
     pub fn error_at(&self, offset: usize, message: impl Display) -> TomlError {
         let index = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        let line = self.text.lines().nth(index).unwrap_or_default().trim();
-        let hint = if line.contains(['“', '”', '‘', '’']) { "; TOML takes straight quotes only" } else { "" };
+        let line = self.text.lines().nth(index).unwrap_or_default().trim_ascii();
+        let pasted = line.contains(['“', '”', '‘', '’', '\u{a0}']);
+        let hint = if pasted { "; this line has curly quotes or a no-break space" } else { "" };
         TomlError(format!("{}:{}: {message}{hint}\n  {}", self.path.display(), index + 1, excerpt(line)))
     }
 }

@@ -4,9 +4,10 @@ use libtest_mimic::Trial;
 
 use crate::adapter::FLAG;
 use crate::project::{Project, adapter, implementation, snapshot};
+use crate::support::{program, repo, trial};
 
 pub fn trials() -> Vec<Trial> {
-    crate::trials![
+    let mut trials = crate::trials![
         each_mistake_is_named_with_its_line,
         paths_are_relative_to_the_config,
         a_command_may_be_one_string,
@@ -15,7 +16,22 @@ pub fn trials() -> Vec<Trial> {
         one_that_cannot_start_keeps_the_others,
         exact_may_be_set,
         an_oversize_file_is_refused,
-    ]
+    ];
+    trials.push(trial("gate::config::a_script_sits_beside_an_adapter", &["redis-server"], a_script_sits_beside_an_adapter));
+    trials
+}
+
+fn a_script_sits_beside_an_adapter() {
+    let project = Project::new();
+    for file in ["binding.toml", "limiter.lua"] {
+        project.write(&format!("ci/{file}"), &std::fs::read_to_string(repo("examples/redis").join(file)).unwrap());
+    }
+    let script = "[[implementation]]\nname = 'lua'\nredis = 'binding.toml'\nredis_server = 'no-such-server'\n";
+    project.write("ci/gate.toml", &(implementation("twin", "") + script));
+    assert!(project.check_alone("--config ci/gate.toml").exits(2).stdout.contains("no-such-server"));
+    let server = program("redis-server").unwrap();
+    let line = format!("--config ci/gate.toml --format json --redis-server '{}'", server.display());
+    assert_eq!(project.check_alone(&line).exits(0).json()["summary"]["passed"], 12);
 }
 
 fn each_mistake_is_named_with_its_line() {

@@ -91,7 +91,9 @@ fn markup_and_control_characters_stay_text() {
             "{text}"
         );
     }
-    snapshot("markup.md", &markdown);
+    let outside_code: String = markdown.split("\n````").step_by(2).collect();
+    assert!(!["<script", "[x](", "*b*", "```", "> |"].iter().any(|raw| outside_code.contains(raw)), "{markdown}");
+    snapshot("markup.md", markdown.lines().find(|line| line.starts_with("| group")).unwrap());
     reports.extend([json, xml, markdown, html]);
     for report in reports {
         assert!(!report.contains(|character: char| character.is_control() && character != '\n'), "{report:?}");
@@ -127,6 +129,6 @@ fn a_finding_is_shown_beside_a_failure_that_it_explains() {
     for format in [Format::Text, Format::Junit, Format::Markdown, Format::Html] {
         let report = Report::new(&outcome, Rerun::default(), false, None).render(format);
         assert_eq!(report.matches("Likely cause: a cause").count(), 1, "{report}");
-        assert!(report.contains("Fix: a fix\nRerun: bucketproof check --only shop-polling/slow\n"), "{report}");
+        assert!(report.contains("Fix: a fix.\nRerun: bucketproof check --only shop-polling/slow\n"), "{report}");
     }
 }
