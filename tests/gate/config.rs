@@ -17,7 +17,11 @@ pub fn trials() -> Vec<Trial> {
         exact_may_be_set,
         an_oversize_file_is_refused,
     ];
-    trials.push(trial("gate::config::a_script_sits_beside_an_adapter", &["redis-server"], a_script_sits_beside_an_adapter));
+    trials.push(trial(
+        "gate::config::a_script_sits_beside_an_adapter",
+        &["redis-server"],
+        a_script_sits_beside_an_adapter,
+    ));
     trials
 }
 

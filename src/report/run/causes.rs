@@ -32,29 +32,31 @@ pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
         let (fresh, again): (Vec<_>, _) = all.partition(|graded| explained.insert(&graded.case.id));
         let failures = if fresh.is_empty() { again } else { fresh };
         if !failures.is_empty() {
-            causes.push(Cause::new(Some(finding), finding.cause.clone(), failures));
+            causes.push(Cause::new(Some(finding), failures));
         }
     }
     let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for graded in failed.into_iter().filter(|graded| !explained.contains(&graded.case.id)) {
-        alike.entry(graded.failure().map(symptom).unwrap_or_default()).or_default().push(graded);
+        // Numbers are particular to the case.
+        alike.entry(symptom(graded).replace(char::is_numeric, "")).or_default().push(graded);
     }
     let mut alike: Vec<_> = alike.into_iter().collect();
     alike.sort_by_key(|(title, failures)| {
         // A case that was given up on says nothing about why.
         (title.starts_with("not run"), obscurity(failures[0]).0, std::cmp::Reverse(failures.len()))
     });
-    causes.extend(alike.into_iter().map(|(title, failures)| Cause::new(None, title, failures)));
+    causes.extend(alike.into_iter().map(|(_, failures)| Cause::new(None, failures)));
     causes
 }
 
 impl<'a> Cause<'a> {
-    fn new(finding: Option<&'a Finding>, title: String, mut failures: Vec<&'a Graded<'a>>) -> Self {
+    fn new(finding: Option<&'a Finding>, mut failures: Vec<&'a Graded<'a>>) -> Self {
         let mut candidates: Vec<_> = (0..failures.len()).collect();
         candidates.sort_by_key(|&index| obscurity(failures[index]));
         let length = |&index: &usize| (obscurity(failures[index]).0, describe_failure(failures[index]).len());
         let clearest = candidates.into_iter().take(CANDIDATES).min_by_key(length).unwrap_or(0);
         failures[..=clearest].rotate_right(1);
+        let title = finding.map_or_else(|| symptom(failures[0]), |finding| finding.cause.clone());
         Self { finding, title, failures }
     }
 
@@ -71,7 +73,8 @@ fn obscurity(graded: &Graded<'_>) -> (bool, usize) {
     }
 }
 
-fn symptom(failure: &Failure) -> String {
+fn symptom(graded: &Graded<'_>) -> String {
+    let Some(failure) = graded.failure() else { return String::new() };
     match failure {
         Failure::Wrong(mismatch @ Mismatch { output: Output::Allowed | Output::CanSatisfy, .. }) => {
             mismatch.to_string()
@@ -79,11 +82,9 @@ fn symptom(failure: &Failure) -> String {
         Failure::Wrong(Mismatch { output, .. }) => format!("{output} is wrong"),
         Failure::Validation(problem) if problem.starts_with("accepted") => "bad input is accepted".to_owned(),
         Failure::Validation(_) => "input is refused wrongly".to_owned(),
-        // Numbers, quoted JSON and later lines are particular to the case.
+        // Quoted JSON and later lines differ from case to case.
         Failure::Broken(problem) => {
-            let gist = problem.split(['{', '\n']).next().unwrap_or_default().trim_end_matches([':', ' ']);
-            let word = |word| if str::contains(word, char::is_numeric) { "N" } else { word };
-            gist.split_whitespace().map(word).collect::<Vec<_>>().join(" ")
+            problem.split(['{', '\n']).next().unwrap_or_default().trim_end_matches([':', ' ']).to_owned()
         }
     }
 }
