@@ -27,6 +27,9 @@ impl Script {
         let source =
             read_limited(path, MAX_BYTES).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         let source = without_bom(&source).replace("\r\n", "\n").replace('\r', "\n");
+        if source.trim().is_empty() {
+            return Err(format!("{} is empty", path.display()));
+        }
         let source = with_params(&source, binding)?;
         let blank = source.len() - source.trim_start().len();
         let header = source[blank..].lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
