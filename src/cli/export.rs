@@ -1,8 +1,20 @@
 //! `bucketproof export`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use super::cases::Goldens;
+use crate::drivers::child::catch_interrupts;
+use crate::export::{Options, export};
 
-pub fn run(_args: Args) -> anyhow::Result<bool> {
-    anyhow::bail!("not built yet")
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    goldens: Goldens,
+}
+
+pub fn run(args: Args) -> anyhow::Result<bool> {
+    catch_interrupts();
+    let summary = export(&args.goldens.load()?, &args.options)?;
+    super::print(&summary.text)?;
+    Ok(summary.well)
 }

@@ -1,5 +1,7 @@
 """The token bucket rule in Python fractions, written from the spec and not from the Rust core."""
 
+from __future__ import annotations
+
 import json
 import math
 import re
