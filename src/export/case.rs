@@ -165,7 +165,7 @@ impl Tolerance {
             let reaches = answers.iter().zip(bounds).flat_map(|(answer, bounds)| {
                 outputs.iter().filter_map(|&output| {
                     let (expected, span) = (answer.get(output)?, bounds.get(output));
-                    Some((span.high - expected).max(expected - span.low))
+                    Some((span.high.min(f64::MAX) - expected).max(expected - span.low))
                 })
             });
             two_digits_above(reaches.fold(0.0, f64::max))

@@ -221,6 +221,7 @@ impl Target<'_> {
 }
 
 fn describe(manifest: &Manifest) -> String {
-    let generated = manifest.generated.map(|Generated { cases, seed }| format!(", and {cases} generated from seed {seed}"));
+    let generated =
+        manifest.generated.map(|Generated { cases, seed }| format!(", and {cases} generated from seed {seed}"));
     format!("corpus {}, {} cases{}", manifest.corpus_version, manifest.cases, generated.unwrap_or_default())
 }

@@ -77,7 +77,8 @@ fn every_format_holds_every_case() {
 
 fn a_trace_is_unfolded_with_its_ties() {
     let project = Project::new();
-    let steps = json!([{"at_s": 0, "request_count": 2}, {"at_s": 0.5, "request_count": 1, "repeat": 2, "every_s": 0.5}]);
+    let steps =
+        json!([{"at_s": 0, "request_count": 2}, {"at_s": 0.5, "request_count": 1, "repeat": 2, "every_s": 0.5}]);
     project.own_goldens(
         "trace",
         json!({"id": "own/poll", "why": "Polls.", "capacity": 2, "refill_rate": "60/60", "steps": steps}),
@@ -133,7 +134,10 @@ fn csv_rows_carry_the_quota_in_force() {
         pick("trace.csv", "retune/thawed-after-spending", "step at_ns refill_rate request_count allowed tie"),
         ["1,0,0,1,true,false", "2,0,10,,,false", "3,1000000000,10,1,true,false"]
     );
-    assert_eq!(pick("step.csv", "partial-refill/falls-short", "tokens elapsed allowed wait_seconds"), ["5,1.5,false,0.5"]);
+    assert_eq!(
+        pick("step.csv", "partial-refill/falls-short", "tokens elapsed allowed wait_seconds"),
+        ["5,1.5,false,0.5"]
+    );
     assert_eq!(pick("validation.csv", "invalid-body/array", "body field"), ["'[10,2,5,1.5,3],"]);
 }
 

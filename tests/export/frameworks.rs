@@ -82,7 +82,7 @@ fn pytest(project: &Project) -> Ran {
 }
 
 fn junit(project: &Project) -> Ran {
-    let classpath = format!("{JUNIT}:/usr/share/java/junit-jupiter-api.jar:/usr/share/java/junit-jupiter-engine.jar:.");
+    let classpath = format!("{JUNIT}:.");
     Ran::of(tool(project, "javac").args(["-cp", &classpath, "BucketproofTest.java"])).exits(0);
     let launch = ["org.junit.platform.console.ConsoleLauncher", "--fail-if-no-tests", "--select-class=BucketproofTest"];
     Ran::of(tool(project, "java").args(["-cp", &classpath]).args(launch))

@@ -66,7 +66,10 @@ fn a_real_session_is_valid() {
     fs::create_dir(project.path("")).unwrap();
     fs::write(project.path("requests.jsonl"), requests).unwrap();
     let mut adapter = Command::new(repo(PYTHON));
-    adapter.arg("-B").arg(repo("examples/python/adapter.py")).stdin(File::open(project.path("requests.jsonl")).unwrap());
+    adapter
+        .arg("-B")
+        .arg(repo("examples/python/adapter.py"))
+        .stdin(File::open(project.path("requests.jsonl")).unwrap());
     let output = Ran::of(&mut adapter).exits(0).stdout;
     let (hello, replies) = output.split_once('\n').unwrap();
     let every_trait = json!({"protocol": 1, "name": "x", "suites": ["trace"], "traits": Traits::default()});

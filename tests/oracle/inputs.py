@@ -81,7 +81,9 @@ def earned(inputs):
 def near_tie(random):
     """The cost is the balance, or a double beside it."""
     inputs = five(random, random.sample(NUMBERS, 2))
-    balance = meaning(inputs["tokens"]) + meaning(inputs["elapsed"]) * meaning(inputs["refill_rate"])
+    balance = meaning(inputs["tokens"]) + meaning(inputs["elapsed"]) * meaning(
+        inputs["refill_rate"]
+    )
     return {**inputs, "request_count": nudged(random, nearest(balance))}
 
 
