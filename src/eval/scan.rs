@@ -76,7 +76,7 @@ impl Scan {
 
     /// The length of the first line, if the later ones may be inputs of their own.
     pub fn lone_first_line(&self) -> Option<usize> {
-        self.first_line_len.filter(|_| !self.holds_together && !self.forgotten)
+        self.first_line_len.filter(|_| self.depth > 0 && !self.holds_together && !self.forgotten)
     }
 
     /// The length of an input that breaks off here.
