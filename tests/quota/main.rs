@@ -1,1 +1,19 @@
-//! quota.
+//! `simulate` and `size`.
+
+mod buckets;
+mod command;
+mod logs;
+#[path = "../support/mod.rs"]
+mod support;
+
+use bucketproof::core::Positive;
+use bucketproof::quota::{Log, LogOptions, Options, Simulation, Traffic, simulate};
+
+fn log(text: &str) -> Traffic<'_> {
+    Traffic::Log(Log::new(text.as_bytes(), &LogOptions::default()).unwrap())
+}
+
+fn play(traffic: Traffic<'_>, capacity: f64, rate: &str) -> Simulation {
+    let options = Options { max_requests: u64::MAX, series: true };
+    simulate(traffic, Positive::new(capacity).unwrap(), &rate.parse().unwrap(), options).unwrap()
+}
