@@ -1,1 +1,195 @@
-//! An implementation of the HTTP endpoint.
+//! Someone else's `POST /v1/token-bucket`.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ureq::http::{StatusCode, Uri};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Proxy, Timeout};
+
+use super::child::check_interrupt;
+use super::{Driver, DriverError};
+use crate::corpus::{Case, Scenario, Suite};
+use crate::protocol::{Hello, Reply, Traits};
+use crate::serve::DECIDE_PATH;
+use crate::text::{excerpt, without_bom};
+
+const MAX_RESPONSE_BYTES: u64 = 1 << 20;
+const PROBE: &str = r#"{"capacity":10,"refill_rate":2,"tokens":5,"elapsed":1.5,"request_count":3}"#;
+/// The run is given up after this many hangs, or after [`HANGS_UNANSWERED`] if there has been no response at all.
+const HANGS: u32 = 20;
+const HANGS_UNANSWERED: u32 = 2;
+const SHORTEST_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// The driver for an endpoint. It takes the `step` and `validation` suites.
+pub struct Http {
+    agent: Agent,
+    url: Uri,
+    hello: Hello,
+    timeout: Duration,
+    slowest_response: Option<Duration>,
+    hangs: u32,
+}
+
+struct Response {
+    status: StatusCode,
+    location: Option<String>,
+    body: String,
+}
+
+impl Http {
+    /// Makes sure that an endpoint is at `url`. A URL with no path means its `/v1/token-bucket`.
+    pub fn new(url: &str, timeout: Duration) -> Result<Self, DriverError> {
+        let url = endpoint(url).ok_or_else(|| {
+            DriverError::Setup(format!("\"{}\" is no URL such as http://localhost:8080", excerpt(url)))
+        })?;
+        let name = name_without_secrets(&url);
+        let hello =
+            Hello { raw_bodies: true, ..Hello::new(&name, &[Suite::Step, Suite::Validation], Traits::default()) };
+        let mut http = Self { agent: agent(&url), url, hello, timeout, slowest_response: None, hangs: 0 };
+        let problem = match http.post(PROBE) {
+            Ok(Response { status, location: Some(to), .. }) if status.is_redirection() => {
+                format!("{name} redirects to {}; redirects are not followed, so give that URL", excerpt(&to))
+            }
+            Ok(Response { status, body, .. }) if matches!(status.as_u16(), 401 | 403 | 404 | 405) => {
+                format!("{name} answers a POST with {status}; is that the endpoint? {}", excerpt(body.trim()))
+            }
+            Err(error) if is_unreachable(&error) => format!("cannot reach {name}: {}", describe(&error)),
+            // Anything else is the endpoint's fault, and the cases will show it.
+            _ => return Ok(http),
+        };
+        Err(DriverError::Setup(problem))
+    }
+
+    fn post(&mut self, body: &str) -> Result<Response, ureq::Error> {
+        let began = Instant::now();
+        // Connecting runs out of time first, which tells a host that is not there from one that hangs.
+        let (whole, connecting) = (Some(self.patience()), Some(self.patience() / 2));
+        let request = self.agent.post(&self.url).content_type("application/json").config();
+        let response =
+            request.timeout_global(whole).timeout_connect(connecting).build().send(body).and_then(|mut response| {
+                let body = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec()?;
+                let location = response.headers().get("location").and_then(|to| Some(to.to_str().ok()?.to_owned()));
+                Ok(Response { status: response.status(), location, body: String::from_utf8_lossy(&body).into_owned() })
+            });
+        match response {
+            Ok(_) => self.slowest_response = self.slowest_response.max(Some(began.elapsed())),
+            Err(ureq::Error::Timeout(_)) => self.hangs += 1,
+            Err(_) => {}
+        }
+        response
+    }
+
+    /// Once it is known to hang, there is no need to wait the whole timeout each time.
+    fn patience(&self) -> Duration {
+        match self.slowest_response {
+            Some(slowest) if self.hangs > 0 => self.timeout.min(SHORTEST_TIMEOUT.max(slowest * 5)),
+            _ => self.timeout,
+        }
+    }
+
+    fn reply(&mut self, case: &Case) -> Reply {
+        if self.hangs >= if self.slowest_response.is_some() { HANGS } else { HANGS_UNANSWERED } {
+            return Reply::broken(format!("not sent, since the endpoint has hung {} times", self.hangs));
+        }
+        let body = match &case.scenario {
+            Scenario::Step(input, _) => serde_json::to_string(input).expect("an input is five numbers"),
+            Scenario::Validation(input, _) => input.body.clone(),
+            Scenario::Trace(_) => return Reply::Unsupported("an endpoint keeps no state".to_owned()),
+        };
+        let patience = self.patience();
+        match self.post(&body) {
+            Ok(response) => response.reply_to(case).unwrap_or_else(Reply::broken),
+            Err(ureq::Error::Timeout(_)) => Reply::broken(format!("no whole response in {patience:?}")),
+            Err(error) => Reply::broken(describe(&error)),
+        }
+    }
+}
+
+impl Driver for Http {
+    fn hello(&self) -> &Hello {
+        &self.hello
+    }
+
+    fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
+        cases.iter().map(|case| check_interrupt().map(|()| self.reply(case)).inspect(|_| answered(1))).collect()
+    }
+}
+
+impl Response {
+    fn reply_to(&self, case: &Case) -> Result<Reply, String> {
+        let (status, body) = (self.status, without_bom(&self.body).trim());
+        if !matches!(status, StatusCode::OK | StatusCode::BAD_REQUEST) {
+            return Err(format!("the status is {status}, not 200 or 400: {}", excerpt(body)));
+        }
+        if !body.starts_with('{') || !body.contains('"') {
+            return Err(format!("the body of the {status} response is no JSON object: {}", excerpt(body)));
+        }
+        match (Reply::parse(body, None, case)?, status) {
+            (Reply::Invalid(_), StatusCode::OK) => Err("invalid_input must have status 400, not 200".to_owned()),
+            (Reply::Answers(_), StatusCode::BAD_REQUEST) => Err("an answer must have status 200, not 400".to_owned()),
+            (reply, _) => Ok(reply),
+        }
+    }
+}
+
+fn endpoint(url: &str) -> Option<Uri> {
+    let url = url.trim();
+    let url: Uri = if url.contains("://") { url.parse() } else { format!("http://{url}").parse() }.ok()?;
+    let scheme = url.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
+    let path = if url.path() == "/" { DECIDE_PATH } else { url.path() };
+    let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
+    // A port that is no number would otherwise be dropped, and another one called.
+    let authority = url.authority().filter(|at| at.port().is_some() || at.as_str().ends_with(at.host()))?;
+    format!("{scheme}://{authority}{path}{query}").parse().ok()
+}
+
+/// The URL for reports, which must hold no password or key.
+fn name_without_secrets(url: &Uri) -> String {
+    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+    format!("{}://{}{port}{}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default(), url.path())
+}
+
+fn agent(url: &Uri) -> Agent {
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but the other provider takes minutes to build"
+    )]
+    let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        // With a connection for each case, a server that closes an idle one cannot fail the next case.
+        .max_idle_connections(0)
+        .proxy(Proxy::try_from_env().filter(|_| !is_local))
+        .user_agent(concat!("bucketproof/", env!("CARGO_PKG_VERSION")))
+        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+        .build()
+        .into()
+}
+
+/// Whether the request never got as far as an HTTP server.
+fn is_unreachable(error: &ureq::Error) -> bool {
+    use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    match error {
+        ureq::Error::Io(error) => {
+            !matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+        }
+        ureq::Error::Timeout(phase) => matches!(phase, Timeout::Resolve | Timeout::Connect),
+        ureq::Error::BodyExceedsLimit(_) | ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => false,
+        _ => true,
+    }
+}
+
+fn describe(error: &ureq::Error) -> String {
+    match error {
+        ureq::Error::BodyExceedsLimit(_) => {
+            format!("the response is over the limit of {} MiB", MAX_RESPONSE_BYTES >> 20)
+        }
+        ureq::Error::Io(error) => format!("the connection failed: {}", excerpt(&error.to_string())),
+        other => format!("the request failed: {}", excerpt(&other.to_string())),
+    }
+}

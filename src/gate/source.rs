@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::drivers::http::Http;
 use crate::drivers::process::{Launch, Process};
 use crate::drivers::redis::Redis;
 use crate::drivers::{Driver, DriverError, Reference};
@@ -39,7 +40,7 @@ impl Source {
             Self::Core => Box::new(Reference::default()),
             Self::Adapter(launch) => Box::new(Process::start(launch.clone())?),
             Self::Redis { binding, server, timeout } => Box::new(Redis::start(binding, server.as_deref(), *timeout)?),
-            Self::Url { .. } => return Err(DriverError::Setup("the HTTP driver is not wired yet".to_owned())),
+            Self::Url { url, timeout } => Box::new(Http::new(url, *timeout)?),
         })
     }
 
