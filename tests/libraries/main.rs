@@ -6,6 +6,8 @@ mod page;
 mod run;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../redis/third_party/mod.rs"]
+mod third_party;
 
 use std::process::ExitCode;
 
@@ -32,7 +34,7 @@ fn trials(library: &'static Library) -> Vec<Trial> {
         return vec![support::trial(name("passes"), &needs, || passes_once_mended(library))];
     }
     vec![
-        support::trial(name("fails"), &needs, || fails(library)),
+        support::trial(name("fails_and_is_diagnosed"), &needs, || fails(library)),
         support::trial(name("passes_once_mended"), &needs, || passes_once_mended(library)),
     ]
 }
@@ -48,12 +50,13 @@ fn passes_once_mended(library: &Library) {
 fn fails(library: &Library) {
     let corpus = Corpus::embedded();
     let checked = library.check(&corpus.select(&[]).unwrap(), &[]);
-    assert!(checked.summary().failed > 0);
     let named: Vec<_> = checked.findings.iter().map(|finding| finding.id.as_str()).collect();
-    let known: Vec<_> = library.bugs.iter().filter_map(|bug| bug.diagnosis).collect();
-    assert_eq!(named, known, "{}", failures(&checked));
+    assert!(!named.is_empty(), "no cause was named:\n{}", failures(&checked));
+    assert!(named.iter().all(|id| library.bugs.iter().any(|bug| bug.fault == *id)), "{named:?}");
     for bug in library.bugs {
-        assert!(page::reproduction(library, bug).contains(bug.case));
+        let findings = run::findings();
+        let fails = |mended| library.check(&[findings.get(bug.case).unwrap()], mended).summary().passed == 0;
+        assert!(fails(&[]) && !fails(std::slice::from_ref(bug)), "{} must show this bug and no other", bug.case);
     }
 }
 

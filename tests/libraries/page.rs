@@ -11,7 +11,8 @@ const INTRODUCTION: &str = "\
 # Real libraries
 
 `cargo xtask libraries` writes this page from a run of the corpus on each library, at the version shown. Later versions
-may differ. The adapters are in [`tests/libraries`](../tests/libraries).
+may differ. The adapters are in [`tests/libraries`](../tests/libraries), and the bindings in
+[`tests/redis/third_party`](../tests/redis/third_party). Most skips are the suites that a library does not take.
 
 A design choice is declared as a [trait](protocol.md#traits), and is no failure. A bug is what no trait excuses.
 ";
@@ -19,8 +20,8 @@ A design choice is declared as a [trait](protocol.md#traits), and is no failure.
 const BUGS: &str = "\
 ## Bugs
 
-Each comes with the smallest case that shows it. The tests also mend each in-memory library's bugs in a copy, and require
-the copy to pass every case, so none of its failures has another cause.
+Each comes with a minimal case, and with the cause that `check` names on the whole corpus, where it names one. The tests
+also mend each library's bugs in a copy, and require the copy to pass every case: no failure has another cause.
 ";
 
 pub fn render() -> String {
@@ -28,7 +29,7 @@ pub fn render() -> String {
     let cases = corpus.select(&[]).unwrap();
     let mut matrix =
         String::from("| library | suites | passed | failed | skipped | verdict |\n|---|---|--:|--:|--:|---|\n");
-    let mut designs = String::from("| library | traits | |\n|---|---|---|\n");
+    let mut designs = String::from("| library | traits | notes |\n|---|---|---|\n");
     let mut bugs = String::from(BUGS);
     for library @ Library { release, design, .. } in LIBRARIES {
         let checked = library.check(&cases, &[]);
@@ -40,7 +41,7 @@ pub fn render() -> String {
         matrix += &format!("| {release} | {} | {passed} | {failed} | {skipped} | {verdict} |\n", suites.join(", "));
         designs += &format!("| {release} | {} | {design} |\n", traits(&checked));
         for bug @ Bug { summary, cause, .. } in library.bugs {
-            let finding = checked.findings.iter().find(|finding| Some(finding.id.as_str()) == bug.diagnosis);
+            let finding = checked.findings.iter().find(|finding| finding.id == bug.fault);
             let report = reproduction(library, bug) + &finding.map(|it| format!("\n{it}")).unwrap_or_default();
             bugs += &format!("\n### {release}: {summary}\n\n{cause}\n\n```text\n{}\n```\n", report.trim_end());
         }
@@ -49,7 +50,7 @@ pub fn render() -> String {
 }
 
 /// How the library fails the bug's minimal case, which it must.
-pub fn reproduction(library: &Library, bug: &Bug) -> String {
+fn reproduction(library: &Library, bug: &Bug) -> String {
     let findings = findings();
     let case = findings.get(bug.case).expect("every bug has a minimal case");
     describe_failure(library.check(&[case], &[]).failures().next().expect("the minimal case must fail"))

@@ -19,10 +19,13 @@ use crate::support::{Ran, program, repo};
 impl Library {
     /// What must be installed, as `support::trial` takes it.
     pub fn needs(&self) -> Vec<String> {
-        match self.runs {
+        match &self.runs {
             Runs::Governor => Vec::new(),
-            Runs::Adapter { language: Language::Go, package } => vec!["go".into(), format!("{GO_SOURCES}/{package}")],
-            Runs::Adapter { language: Language::Node, package } => {
+            Runs::Redis(script) => vec!["redis-server".into(), script.needs.into()],
+            Runs::Adapter { language: Language::Go, package, .. } => {
+                vec!["go".into(), format!("{GO_SOURCES}/{package}")]
+            }
+            Runs::Adapter { language: Language::Node, package, .. } => {
                 vec!["node".into(), format!(".tools/node_modules/{package}")]
             }
             Runs::Adapter { .. } => vec![".tools/venv".into()],
@@ -31,10 +34,12 @@ impl Library {
 
     /// Checks the library as released, or with these bugs mended.
     pub fn check<'a>(&self, cases: &[&'a Case], mended: &[Bug]) -> Checked<'a> {
+        let edits: Vec<_> = mended.iter().flat_map(|bug| bug.mend).copied().collect();
         let project = tempfile::tempdir().unwrap();
         let mut driver: Box<dyn Driver> = match self.runs {
             Runs::Governor => Box::new(InProcess::<Governor>::new(self.name).unwrap()),
-            Runs::Adapter { language, package } => {
+            Runs::Redis(ref script) => Box::new(script.start("redis-server", &edits)),
+            Runs::Adapter { language, package, source } => {
                 init(project.path(), language).unwrap();
                 let adapter = project.path().join(language.file_to_edit());
                 fs::copy(repo("tests/libraries").join(self.name).join(adapter.file_name().unwrap()), &adapter).unwrap();
@@ -42,7 +47,7 @@ impl Library {
                 if !mended.is_empty() {
                     let copies = project.path().join("src");
                     copy_folder(&packages.join(package), &copies.join(package));
-                    mended.iter().for_each(|bug| mend(&copies.join(package), bug));
+                    edit(&copies.join(package).join(source), &edits);
                     packages = copies;
                 }
                 Box::new(Process::start(launch(language, &adapter, &packages)).unwrap())
@@ -91,12 +96,10 @@ fn copy_folder(package: &Path, copy: &Path) {
     }
 }
 
-fn mend(copy: &Path, bug: &Bug) {
-    let (file, replacements) = bug.mend;
-    let mut source = fs::read_to_string(copy.join(file)).unwrap();
-    for (old, new) in replacements {
-        assert!(source.contains(old), "{file} has no `{old}`: is it another version?");
-        source = source.replace(old, new);
-    }
-    fs::write(copy.join(file), source).unwrap();
+fn edit(file: &Path, edits: &[(&str, &str)]) {
+    let edited = edits.iter().fold(fs::read_to_string(file).unwrap(), |source, (old, new)| {
+        assert!(source.contains(old), "{} has no `{old}`: is it another version?", file.display());
+        source.replace(old, new)
+    });
+    fs::write(file, edited).unwrap();
 }
