@@ -1,26 +1,17 @@
 //! The calculator: five typed numbers in, and all that the page says about them out.
 
-use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use super::form::Form;
 use super::step_plot::step_plot;
-use crate::core::{Decision, Field, Input, InvalidInput, Number, decide};
+use crate::core::{Decision, Input, NonNegative, Number, decide};
 use crate::corpus::{Case, GoldenFile, Scenario, Suite};
+use crate::quota::Rate;
 
-/// What a form holds, by the name of each field.
-pub(super) type Typed = BTreeMap<String, String>;
-
-pub(super) fn calculate(typed: &Typed) -> Value {
-    let decision = match read(typed, &Field::ALL) {
-        Ok(input) => decide(input),
-        // The core names the first bad field, and a form shows them all.
-        Err(_) => {
-            let problem = |field: Field| Some((field.name(), read(typed, &[field]).err()?.message));
-            return json!({ "errors": Field::ALL.into_iter().filter_map(problem).collect::<BTreeMap<_, _>>() });
-        }
-    };
+pub(super) fn calculate(form: &mut Form<'_>) -> Option<Value> {
+    let decision = decide(read(form)?);
     let mut answer = Vec::new();
     decision.write_json(&mut answer);
     let (tone, verdict, summary) = verdict(decision);
@@ -31,7 +22,7 @@ pub(super) fn calculate(typed: &Typed) -> Value {
         ("deficit", outcome.deficit),
         ("wait_seconds", outcome.wait_seconds),
     ];
-    json!({
+    Some(json!({
         "tone": tone,
         "verdict": verdict,
         "summary": summary,
@@ -41,21 +32,24 @@ pub(super) fn calculate(typed: &Typed) -> Value {
         "request": serde_json::to_string(&decision.input).expect("an input is plain data"),
         "answer": String::from_utf8_lossy(&answer),
         "golden": golden(decision, &format!("{verdict}: {summary}")),
-    })
+    }))
 }
 
-/// Reads `fields` as typed, with a valid number standing in for each of the others.
-fn read(typed: &Typed, fields: &[Field]) -> Result<Input, InvalidInput> {
-    let value = |field: Field| {
-        if !fields.contains(&field) {
-            return Some(json!(1));
-        }
-        let text = typed.get(field.name()).map(|text| text.trim()).filter(|text| !text.is_empty())?;
-        // People type `.5` and `5.`, which JSON has no room for.
-        Some(text.parse().ok().filter(|number: &f64| number.is_finite()).map_or(json!(text), Value::from))
+fn read(form: &mut Form<'_>) -> Option<Input> {
+    let refill_rate = if form.text("refill_rate").is_some_and(|text| text.parse::<f64>().is_err()) {
+        form.read("refill_rate", str::parse::<Rate>).and_then(|rate| NonNegative::new(rate.per_second()))
+    } else {
+        form.number("refill_rate")
     };
-    let body: Map<_, _> = Field::ALL.into_iter().filter_map(|field| Some((field.to_string(), value(field)?))).collect();
-    Input::from_json(&Value::Object(body).to_string())
+    let (capacity, request_count) = (form.number("capacity"), form.number("request_count"));
+    let (tokens, elapsed) = (form.number("tokens"), form.number("elapsed"));
+    Some(Input {
+        capacity: capacity?,
+        refill_rate: refill_rate?,
+        tokens: tokens?,
+        elapsed: elapsed?,
+        request_count: request_count?,
+    })
 }
 
 fn verdict(Decision { input, outcome }: Decision) -> (&'static str, &'static str, String) {

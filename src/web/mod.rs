@@ -1,15 +1,25 @@
 //! The page: its files, and the calls that it makes. There is no I/O here, so `serve` and the WebAssembly build share it.
 
 mod calculator;
+mod cases;
+mod coverage;
+mod form;
 mod plot;
 mod step_plot;
+mod trace_plot;
+mod traffic;
+mod traffic_plot;
+
+use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use self::calculator::Typed;
+use self::form::{Form, Typed};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/web/page");
+
+static COVERAGE: LazyLock<Value> = LazyLock::new(|| json!(coverage::tables(cases::CORPUS.cases())));
 
 /// The most bytes in the body of one [`call`].
 pub const MAX_BODY: usize = 4 << 20;
@@ -39,8 +49,13 @@ pub fn asset(path: &str) -> Option<(&'static str, &'static [u8])> {
 /// assert!(reply.contains("retry in 0.5 s"));
 /// ```
 pub fn call(name: &str, body: &str) -> Option<(u16, String)> {
-    let answer = match name {
+    let answer: fn(&mut Form<'_>) -> Option<Value> = match name {
         "decide" => calculator::calculate,
+        "traffic" => traffic::try_quota,
+        "cases" => |_| Some(cases::list()),
+        "case" => cases::detail,
+        "catchers" => |_| Some(cases::catchers()),
+        "coverage" => |_| Some(COVERAGE.clone()),
         _ => return None,
     };
     let refusal = |error, message: String| json!({ "error": error, "message": message });
@@ -48,7 +63,10 @@ pub fn call(name: &str, body: &str) -> Option<(u16, String)> {
         (413, refusal("body_too_large", format!("the body is over the limit of {} MiB", MAX_BODY >> 20)))
     } else {
         match serde_json::from_str::<Typed>(body) {
-            Ok(typed) => (200, answer(&typed)),
+            Ok(typed) => {
+                let mut form = Form::new(&typed);
+                (200, answer(&mut form).unwrap_or_else(|| form.errors()))
+            }
             Err(error) => (400, refusal("bad_request", format!("the body must be a JSON object of strings: {error}"))),
         }
     };

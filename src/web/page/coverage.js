@@ -1,0 +1,64 @@
+// Boundary conditions by the cases that meet them.
+
+import { addressOf } from "./address.js";
+import { constant, latest } from "./core.js";
+import { figures, find, html, table } from "./dom.js";
+
+/** @typedef {{title: string, note: string, columns: string[], rows: {label: string, cells: (number[] | null)[]}[]}} Table */
+
+/** @type {() => Promise<Table[]>} */
+const coverage = constant("coverage");
+
+/**
+ * A cell's name in a URL. It is made of words, so that a link outlives a change to the tables.
+ * @param {string[]} labels
+ */
+function keyOf(...labels) {
+  return labels.map((label) => label.toLowerCase().replace(/\W+/g, "-")).join("/");
+}
+
+/**
+ * The condition that `key` names, and the places of the cases that meet it.
+ * @param {string} key
+ */
+export async function conditionAt(key) {
+  for (const { title, columns, rows } of await coverage()) {
+    for (const { label, cells } of rows) {
+      const index = columns.findIndex((column) => keyOf(title, label, column) === key);
+      if (index >= 0) return { label: `${label}: ${columns[index]}`, places: cells[index] ?? [] };
+    }
+  }
+  return { label: key, places: [] };
+}
+
+/**
+ * @param {number[] | null} places
+ * @param {string} meets
+ */
+function cell(places, meets) {
+  if (!places) return html("span", { className: "muted", role: "img", ariaLabel: "cannot happen" }, "\u00b7");
+  if (!places.length) return html("span", { className: "mark fail" }, "hole");
+  return html("a", { className: "mark pass", href: addressOf("corpus", { meets }) }, String(places.length));
+}
+
+/** @param {Table} table */
+function card({ title, note, columns, rows }) {
+  const body = rows.filter(({ cells }) => cells.some(Boolean)).map(({ label, cells }) => [
+    label,
+    ...cells.map((places, index) => cell(places, keyOf(title, label, columns[index]))),
+  ]);
+  const parts = [html("h2", {}, title), html("p", { className: "muted" }, note), table(title, [["", ...columns], ...body])];
+  return html("section", { className: columns.length > 2 ? "card wide" : "card" }, ...parts);
+}
+
+export const openCoverage = latest(find("#coverage"), coverage, (tables) => {
+  const cells = tables.flatMap(({ rows }) => rows.flatMap(({ cells }) => cells)).filter((places) => places !== null);
+  const holes = cells.filter((places) => places.length === 0);
+  const totals = figures([
+    ["conditions", String(cells.length)],
+    ["met by a case", String(cells.length - holes.length)],
+    ["holes", String(holes.length)],
+  ]);
+  find("#coverage-totals").replaceChildren(...totals);
+  find("#tables").replaceChildren(...tables.map(card));
+});
