@@ -114,8 +114,11 @@ fn describe(simulation: &Simulation, sizing: Result<Sizing, quota::Error>) -> Va
 }
 
 fn figures(tally: &Tally) -> [(&'static str, String); 4] {
-    let wait =
-        |seconds| if tally.denied > tally.unsatisfiable { format!("{} s", short(seconds)) } else { "none".into() };
+    let wait = |seconds| match tally.denied {
+        0 => "none".to_owned(),
+        denied if denied == tally.unsatisfiable => "for ever".to_owned(),
+        _ => format!("{} s", short(seconds)),
+    };
     [
         ("admitted", tally.admitted.to_string()),
         ("denied", tally.denied.to_string()),

@@ -5,7 +5,8 @@ use crate::quota::{Need, Point, Sizing, Tally};
 
 fn time_scale<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Scale {
     let ends = tallies.into_iter().filter_map(|tally| tally.series.last());
-    Scale::up_to(ends.map(|point| point.at_s).fold(0.0, f64::max))
+    // The margin keeps the last request off the edge.
+    Scale::up_to(ends.map(|point| point.at_s).fold(0.0, f64::max) * 1.04)
 }
 
 fn over_time(description: String, x: Scale, y: Scale, y_label: &str) -> Plot {

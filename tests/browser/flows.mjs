@@ -155,21 +155,22 @@ export async function log(page) {
 }
 
 export async function corpus(page, { total, sourced }) {
+  const id = "empty-bucket/part-token-is-not-enough";
   await visit(page, "#/corpus");
   assert.equal(await text(page, "#count"), `${total} of ${total} cases`);
-  await field(page, "q").fill("SPEND-TO-EMPTY zero");
+  await field(page, "q").fill("NOT-ENOUGH nothing");
   await field(page, "suite").selectOption("step");
-  assert.ok((await texts(page, "#cases code")).includes("zero-refill/spend-to-empty"));
+  assert.ok((await texts(page, "#cases code")).includes(id));
   assert.deepEqual(new Set(await texts(page, "#cases .mark")), new Set(["step"]));
-  await page.locator("#cases a").getByText("zero-refill/spend-to-empty", { exact: true }).click();
+  await page.locator("#cases a").getByText(id, { exact: true }).click();
   await page.reload();
-  assert.equal(await text(page, "#case-id"), "zero-refill/spend-to-empty");
+  assert.equal(await text(page, "#case-id"), id);
   assert.match(await text(page, "#case-working"), /^tokens_available = min/);
-  assert.equal(await page.locator("#case-plot circle.allowed").count(), 1);
+  assert.equal(await text(page, "#case-plot .wait"), "wait 0.25 s");
 
   await page.locator("#case-faults a").first().click();
   const catching = await texts(page, "#cases code");
-  assert.ok(catching.includes("zero-refill/spend-to-empty") && catching.length < total);
+  assert.ok(catching.includes(id) && catching.length < total);
 
   await visit(page, `#/corpus?case=${sourced.id}`);
   assert.equal(await page.locator("#case-origin p a").getAttribute("href"), sourced.source);

@@ -52,7 +52,8 @@ async function search({ q = "", suite, group, fault, meets }) {
 function showList({ found, count }, state) {
   const { case: chosen, ...filters } = state;
   const shown = chosen ?? found[0]?.id;
-  const hadFocus = list.contains(document.activeElement);
+  // The link that led here is about to be replaced, so the focus moves on to what it led to.
+  const cameByLink = find("#corpus .columns").contains(document.activeElement);
   const links = found.map(({ id, suite, why }) => {
     const link = { href: addressOf("corpus", { ...filters, case: id }), ariaCurrent: String(id === shown), tabIndex: -1 };
     const parts = [html("code", {}, id), html("span", { className: "mark" }, suite), html("small", {}, why)];
@@ -73,7 +74,7 @@ function showList({ found, count }, state) {
   find("#corpus").classList.toggle("has-case", chosen !== undefined);
   find("#case").hidden = shown === undefined;
   if (shown !== undefined) openCase({ id: shown });
-  if (hadFocus) find("#case-id").focus();
+  if (cameByLink) find(chosen === undefined ? "#count" : "#case-id").focus();
 }
 
 list.addEventListener("keydown", (event) => {
