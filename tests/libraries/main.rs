@@ -13,6 +13,9 @@ use std::process::ExitCode;
 
 use bucketproof::check::Checked;
 use bucketproof::corpus::Corpus;
+use bucketproof::drivers::InProcess;
+use bucketproof::fuzz::{Plan, fuzz};
+use bucketproof::grade::Strictness;
 use bucketproof::report::describe_failure;
 use libtest_mimic::Trial;
 
@@ -23,7 +26,8 @@ fn main() -> ExitCode {
         bucketproof::text::write_atomically(path.as_ref(), page::render().as_bytes()).unwrap();
         return ExitCode::SUCCESS;
     }
-    support::run_trials(LIBRARIES.iter().flat_map(trials).collect())
+    let fuzzed = support::trial("governor::passes_generated_cases", &[], governor_passes_generated_cases);
+    support::run_trials(LIBRARIES.iter().flat_map(trials).chain([fuzzed]).collect())
 }
 
 fn trials(library: &'static Library) -> Vec<Trial> {
@@ -45,6 +49,12 @@ fn passes_once_mended(library: &Library) {
     let checked = library.check(&corpus.select(&[]).unwrap(), library.bugs);
     assert!(checked.conforms(), "{}", failures(&checked));
     assert!(checked.summary().passed >= 150, "too much was skipped: {:?}", checked.skips());
+}
+
+fn governor_passes_generated_cases() {
+    let plan = Plan { seed: 1, cases: 5000, time: None, strictness: Strictness::Tolerant };
+    let fuzzed = fuzz(&mut InProcess::<governor::Governor>::new("governor").unwrap(), plan, &|_| ()).unwrap();
+    assert!(fuzzed.counterexample.is_none() && fuzzed.summary.passed > 4500, "{fuzzed:?}");
 }
 
 fn fails(library: &Library) {
