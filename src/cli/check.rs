@@ -1,13 +1,13 @@
 //! `bucketproof check`.
 
-use std::io::{IsTerminal, Write};
+pub(super) mod progress;
+
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use self::progress::with_progress;
 use super::cases::Goldens;
 use super::target::Target;
 use crate::corpus::{Case, Pattern};
@@ -16,9 +16,6 @@ use crate::gate::{Cases, Config, Gate, Outcome, Source, accept};
 use crate::grade::{Strictness, skip_reason};
 use crate::protocol::write_request;
 use crate::report::{Format, Report, ReportFile, Rerun};
-
-/// A run shorter than this gets no progress bar.
-const LONG_RUN: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(
@@ -69,7 +66,8 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     if args.print_requests {
         return print_requests(&gate, &chosen);
     }
-    let attempts = with_progress(chosen.len() * gate.implementations.len(), |done| gate.run(&chosen, done))?;
+    let total = chosen.len() * gate.implementations.len();
+    let attempts = with_progress(Some(total as u64), |done| gate.run(&chosen, done))?;
     check_interrupt()?;
     let outcome = Outcome::judge(&gate, &attempts, &cases, config.as_ref());
     match config.as_ref().filter(|_| args.accept) {
@@ -155,25 +153,4 @@ fn print_requests(gate: &Gate, cases: &[&Case]) -> anyhow::Result<bool> {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error).context("cannot write to stdout"),
         _ => Ok(true),
     }
-}
-
-/// Runs `work`, with a bar on stderr once it has taken a while, if that is a terminal.
-fn with_progress<T>(total: usize, work: impl FnOnce(&(dyn Fn(usize) + Sync)) -> T) -> T {
-    if !std::io::stderr().is_terminal() {
-        return work(&|_| ());
-    }
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} cases, {elapsed}").expect("a fixed template");
-    let bar = &ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden()).with_style(style);
-    std::thread::scope(|scope| {
-        let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            if finished.recv_timeout(LONG_RUN) == Err(RecvTimeoutError::Timeout) {
-                bar.set_draw_target(ProgressDrawTarget::stderr());
-                bar.enable_steady_tick(Duration::from_millis(200));
-                let _ = finished.recv();
-                bar.finish_and_clear();
-            }
-        });
-        work(&|done| bar.inc(done as u64))
-    })
 }

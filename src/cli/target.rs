@@ -66,12 +66,19 @@ impl Target {
             ("--timeout", self.timeout.map(|timeout| timeout.as_secs_f64().to_string())),
             ("--redis-server", path(&self.redis_server)),
             ("--redis", path(&self.redis)),
-            ("--url", self.url.clone()),
+            ("--url", self.url.as_deref().map(without_login)),
             ("--", self.command.first().cloned()),
         ];
         let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
         flags.chain(self.command.iter().skip(1).cloned()).collect()
     }
+}
+
+/// Reports get shared, so a rerun command leaves the login for its reader to fill in.
+fn without_login(url: &str) -> String {
+    let start = url.find("://").map_or(0, |index| index + 3);
+    let authority = url[start..].split(['/', '?', '#']).next().unwrap_or_default();
+    authority.rfind('@').map_or(url.to_owned(), |at| format!("{}USER:PASSWORD{}", &url[..start], &url[start + at..]))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -1,5 +1,8 @@
 //! Reading `bucketproof.toml`.
 
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
 use libtest_mimic::Trial;
 
 use crate::adapter::FLAG;
@@ -14,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
         a_file_saved_on_windows_reads_the_same,
         implementations_are_chosen_by_name,
         one_that_cannot_start_keeps_the_others,
+        an_endpoint_is_checked_and_its_login_stays_out_of_reports,
         exact_may_be_set,
         an_oversize_file_is_refused,
     ];
@@ -116,6 +120,22 @@ fn implementations_are_chosen_by_name() {
 fn one_that_cannot_start_keeps_the_others() {
     let project = Project::with_config(&(implementation("broken", "mute") + &implementation("fine", "")));
     snapshot("not-checked", &project.check("").exits(2).transcript());
+}
+
+fn an_endpoint_is_checked_and_its_login_stays_out_of_reports() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://bo:hunter2@{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            BufReader::new(&stream).skip_until(b'}').unwrap();
+            stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{\"allowed\":true}").unwrap();
+        }
+    });
+    let project = Project::with_config(&format!("[[implementation]]\nname = 'api'\nurl = '{url}'"));
+    for ran in [project.check(""), project.check_alone(&format!("--url {url}"))] {
+        let report = ran.exits(1).stdout;
+        assert!(report.contains("allowed, and must be denied") && !report.contains("hunter2"), "{report}");
+    }
 }
 
 fn exact_may_be_set() {
