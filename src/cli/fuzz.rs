@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::check::progress::with_progress;
 use super::target::Target;
 use crate::check::{Graded, Summary};
 use crate::drivers::child::catch_interrupts;
@@ -65,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         strictness: if args.exact { Strictness::Exact } else { Strictness::Tolerant },
     };
     let mut driver = args.target.start()?;
-    let mut fuzzed = fuzz(&mut *driver, plan, &|_| ())?;
+    let mut fuzzed = with_progress(args.time.is_none().then_some(plan.cases), |done| fuzz(&mut *driver, plan, done))?;
     let mut report = Report {
         args: &args,
         plan,

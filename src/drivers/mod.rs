@@ -42,7 +42,7 @@ pub trait Driver {
     }
 
     /// The end of what it has logged so far.
-    fn stderr(&self) -> String {
+    fn stderr(&mut self) -> String {
         String::new()
     }
 }

@@ -105,7 +105,13 @@ pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
         findings.push(cause.finding(&theory.model.traits, cases, failures));
         theory = better;
     }
-    let wrong = evidence.cases.iter().filter(|graded| matches!(graded.failure(), Some(Failure::Wrong(_)))).count();
+    // Crashes that nothing explains say nothing about the wrong answers, but a cause must explain most crashes or none.
+    let is_crash = |graded: &Graded<'_>| matches!(graded.failure(), Some(Failure::Broken(_)));
+    let crashes_count = evidence.cases.iter().zip(&theory.fits).any(|(graded, fit)| is_crash(graded) && fit.explains());
+    let counts = |graded: &&&Graded<'_>| {
+        matches!(graded.failure(), Some(Failure::Wrong(_))) || (crashes_count && is_crash(graded))
+    };
+    let wrong = evidence.cases.iter().filter(counts).count();
     let explained = theory.count(Fit::explains);
     let against = theory.count(|fit| fit == Fit::Refuted) * 2 + theory.count(|fit| fit == Fit::Different);
     if explained * 3 < wrong * 2 || against * 4 > explained {

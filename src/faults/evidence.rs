@@ -1,5 +1,8 @@
 //! How well a model accounts for what an implementation answered.
 
+use std::collections::HashSet;
+use std::mem::discriminant;
+
 use super::model::{Model, State};
 use crate::check::Graded;
 use crate::grade::{Failure, Strictness, Verdict, grade, outside_traits};
@@ -12,6 +15,8 @@ pub(super) enum Fit {
     Whole,
     /// The case failed, and the model gives the same answers up to and with the first wrong one.
     UpToFailure,
+    /// The case failed, and would not have under the model's traits.
+    Excused,
     /// The model passes the case, whatever the implementation did.
     Silent,
     /// Both fail, in different ways.
@@ -22,13 +27,14 @@ pub(super) enum Fit {
 
 impl Fit {
     pub fn explains(self) -> bool {
-        matches!(self, Self::Whole | Self::UpToFailure)
+        matches!(self, Self::Whole | Self::UpToFailure | Self::Excused)
     }
 
     pub fn weight(self) -> i64 {
         match self {
             Self::Whole => 3,
             Self::UpToFailure => 2,
+            Self::Excused => 1,
             Self::Silent => 0,
             Self::Different => -1,
             Self::Refuted => -4,
@@ -45,12 +51,13 @@ pub(super) struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    /// Only suites with a failure count, since an adapter may serve the others from other code.
+    /// Steps, validation and traces each count only if they have a failure, since an adapter may serve each from other
+    /// code.
     pub fn new(hello: &'a Hello, results: &'a [Graded<'a>]) -> Self {
-        let failing_suites: std::collections::BTreeSet<_> =
-            results.iter().filter(|graded| graded.failure().is_some()).map(|graded| graded.case.suite).collect();
+        let kind = |graded: &Graded<'_>| discriminant(&graded.case.scenario);
+        let failing_kinds: HashSet<_> = results.iter().filter(|graded| graded.failure().is_some()).map(kind).collect();
         let counts = |graded: &&Graded<'_>| {
-            failing_suites.contains(&graded.case.suite)
+            failing_kinds.contains(&kind(graded))
                 && !matches!(graded.verdict, Verdict::Skip(_))
                 && !graded.case.is_exact_only()
         };
@@ -111,7 +118,8 @@ impl<'a> Evidence<'a> {
         };
         match explains {
             true if agreed == answers.len() => Some(Fit::Whole),
-            _ => (explains || excused()).then_some(Fit::UpToFailure),
+            true => Some(Fit::UpToFailure),
+            false => excused().then_some(Fit::Excused),
         }
     }
 

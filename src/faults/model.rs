@@ -15,7 +15,7 @@ pub(super) const MICROSECOND: f64 = 1e3;
 /// The stages in order, each with what it sets.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Stage {
-    /// `capacity`, `rate`, `tokens`, and the three flags about the whole limiter. Once for each bucket.
+    /// `capacity`, `rate`, `tokens`, and the flags about the whole limiter. Once for each bucket.
     Setup,
     /// `now`, `cost`.
     Request,
@@ -46,12 +46,15 @@ pub(super) struct State {
     /// The rate as it was given: this many tokens every `period` seconds.
     pub batch: f64,
     pub period: f64,
+    /// The rate before the last retune.
+    pub old_rate: f64,
     pub epoch: f64,
     /// The declared wait resolution in seconds, or 0.
     pub wait_unit: f64,
     pub shares_keys: bool,
     pub loses_updates: bool,
     pub accepts_invalid: bool,
+    pub throws: bool,
     // Kept between requests.
     pub tokens: f64,
     pub stamp: f64,
@@ -132,16 +135,14 @@ impl Model {
         if matches!(case.scenario, Scenario::Validation(..)) && !self.setup(State::default()).accepts_invalid {
             return Reference::reply(case);
         }
-        let mut answers = Vec::new();
-        self.play(
-            case,
-            |_| None,
-            |answer, _| {
-                answers.push(answer);
-                true
-            },
-        );
-        Reply::Answers(answers)
+        let (mut answers, mut throws) = (Vec::new(), false);
+        let keep = |answer, state: &State| {
+            answers.push(answer);
+            throws |= state.throws;
+            true
+        };
+        self.play(case, |_| None, keep);
+        if throws { Reply::broken("it threw an error") } else { Reply::Answers(answers) }
     }
 
     /// Hands `visit` each answer until it returns false. On a tie within noise, step `i` takes the verdict `lead(i)`.
@@ -281,6 +282,7 @@ impl Model {
 
     fn retune(&self, b: &mut State, now: f64, quota: Quota) -> Answer {
         self.refill(b, now, 0.0);
+        b.old_rate = b.rate;
         b.set_quota(quota);
         (b.left, b.next_stamp) = (b.available.min(b.capacity), b.next_stamp.max(b.now));
         self.after(Stage::Retune, b);

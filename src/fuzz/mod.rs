@@ -22,7 +22,7 @@ use crate::grade::{Failure, Strictness};
 use crate::protocol::Reply;
 
 /// Batches double from the first size to the last, so that an early failure comes at once and memory stays flat.
-const BATCHES: (u64, u64) = (256, 4096);
+const BATCHES: (u64, u64) = (512, 4096);
 /// Shrinking starts from this many failures, since any one may get stuck.
 const STARTS: usize = 6;
 const SHRINK_TIME: Duration = Duration::from_secs(20);

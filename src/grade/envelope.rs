@@ -154,7 +154,9 @@ impl<'a> Envelope<'a> {
         let deficit = available.widened(noise).short_of(cost);
         let error = self.clock_error();
         let resolution = self.traits.wait_resolution_ns.unwrap_or(0) as f64 / 1e9;
-        let low = (deficit.low / self.pace.fastest - error).max(0.0);
+        // Ticks counted from 1970 come early for a bucket that was made between two of them.
+        let early = if self.on_grid && !self.pace.is_on_grid(self.epoch_s * 1e9) { self.pace.tick } else { 0.0 };
+        let low = (deficit.low / self.pace.fastest - error - early).max(0.0);
         let longest = deficit.high / self.pace.slowest;
         let high = match self.indisputable_wait(cost, available) {
             Some(wait) => wait + (resolution - error).max(error + noise / self.pace.rate),

@@ -6,41 +6,38 @@ use bucketproof::drivers::Driver;
 use bucketproof::faults;
 use bucketproof::fuzz::{Plan, fuzz};
 use bucketproof::grade::Strictness;
+use bucketproof::report::describe_failure;
 
 use crate::profile::profiles;
 
+const PLAN: Plan = Plan { seed: 1, cases: 10_000, time: None, strictness: Strictness::Tolerant };
+
 #[test]
-fn survey() {
+fn finds_every_fault_and_needs_at_most_four_steps_to_show_it() {
+    let (mut missed, mut long) = (Vec::new(), Vec::new());
     for fault in faults::all() {
-        for (name, mut driver) in profiles()[1].forms(fault, &Suite::ALL[2..]).into_iter().take(1) {
-            let fuzzed = fuzz(
-                &mut driver,
-                Plan { seed: 1, cases: 10_000, time: None, strictness: Strictness::Tolerant },
-                &|_| (),
-            )
-            .unwrap();
-            let Some(found) = fuzzed.counterexample else {
-                println!("{name} MISSED");
-                continue;
-            };
-            assert!(Graded::new(&found.case, found.reply, driver.hello(), Strictness::Tolerant).failure().is_some());
-            let trace = found.case.trace().unwrap();
-            let runs: Vec<_> = trace
-                .runs
-                .iter()
-                .map(|run| {
-                    format!("{}:{}x{}/{}", run.at, run.action.cost().map_or(0.0, |c| c.get()), run.repeat, run.every)
-                        .replace("x1/0 s", "")
-                        .replace(" s", "")
-                })
-                .collect();
-            println!(
-                "{name} {} {} {} {:?}",
-                fuzzed.summary.passed,
-                trace.quota,
-                runs.join(" "),
-                found.findings.iter().map(|f| if f.id == fault.id { "ok" } else { &f.id }).collect::<Vec<_>>()
-            );
+        let (_, mut driver) = profiles()[0].forms(fault, &Suite::ALL[2..]).remove(0);
+        match fuzz(&mut driver, PLAN, &|_| ()).unwrap().counterexample {
+            None => missed.push(fault.id),
+            Some(found) if found.case.trace().unwrap().step_count() > 4 => long.push(fault.id),
+            Some(_) => {}
         }
     }
+    // Neither invalid inputs nor buckets that take centuries to fill are generated. Goldens catch both.
+    assert_eq!(missed, ["invalid-input-accepted", "wait-overflows-64-bits"]);
+    assert_eq!(long, [""; 0]);
+}
+
+#[test]
+fn counterexamples_are_round() {
+    let mut shown = String::new();
+    for id in ["timestamp-stalls-when-full", "denial-charged", "rewind-drags-timestamp", "rate-too-slow", "lost-update"]
+    {
+        let fault = faults::all().find(|fault| fault.id == id).unwrap();
+        let (_, mut driver) = profiles()[1].forms(fault, &Suite::ALL[2..]).remove(0);
+        let mut found = fuzz(&mut driver, PLAN, &|_| ()).unwrap().counterexample.unwrap();
+        found.case.id = id.to_owned();
+        shown += &describe_failure(&Graded::new(&found.case, found.reply, driver.hello(), PLAN.strictness));
+    }
+    insta::assert_snapshot!(shown);
 }

@@ -156,8 +156,12 @@ impl Driver for Process {
         Ok(replies)
     }
 
-    fn stderr(&self) -> String {
-        self.session.as_ref().map(Session::stderr).unwrap_or_default()
+    /// Lets the adapter exit first, since only then has all of its stderr surely been read.
+    fn stderr(&mut self) -> String {
+        let Some(mut session) = self.session.take() else { return String::new() };
+        session.end_input();
+        session.ending();
+        session.stderr()
     }
 }
 

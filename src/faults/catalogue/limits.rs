@@ -134,6 +134,16 @@ pub(super) const FAULTS: &[Fault] = &[
         description: "at a rate of 0, spending lowers the capacity and not the balance",
         fix: "subtract the cost from the balance at every rate",
         reports: &["https://github.com/golang/go/issues/68541"],
-        forms: &[&[(Report, |b| if b.rate == 0.0 { b.remaining = 0.0 })]],
+        forms: &[&[
+            (Report, |b| if b.rate == 0.0 { b.remaining = 0.0 }),
+            (Retune, |b| if b.old_rate == 0.0 { b.capacity = b.capacity.min(b.available) }),
+        ]],
+    },
+    Fault {
+        id: "zero-rate-throws",
+        description: "capacity over rate is infinite at a rate of 0, and using it as a lifetime or a wait is an error",
+        fix: "handle a rate of 0 before dividing, or declare zero_rate false",
+        reports: &["https://github.com/YasserShkeir/django-smart-ratelimit/pull/75"],
+        forms: &[&[(Setup, |b| b.throws = b.rate == 0.0)]],
     },
 ];

@@ -41,6 +41,13 @@ pub(super) const FAULTS: &[Fault] = &[
         forms: &[&[(Charge, |b| if !b.allowed { b.left = b.tokens })]],
     },
     Fault {
+        id: "clock-in-whole-seconds",
+        description: "the clock is read in whole seconds, so a fast bucket passes only one bucketful a second",
+        fix: "read a finer clock, or declare clock_resolution_ns",
+        reports: &["https://github.com/ExHammer/hammer/issues/192"],
+        forms: &[&[(Request, |b| b.now = floor_to(b.now, SECOND))]],
+    },
+    Fault {
         id: "elapsed-cut-to-seconds",
         description: "elapsed time is cut to whole seconds while the timestamp moves on",
         fix: "keep the fraction, or move the timestamp on only by the seconds that were credited",

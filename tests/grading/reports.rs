@@ -1,0 +1,140 @@
+use bucketproof::corpus::Case;
+use bucketproof::grade::{Strictness, Verdict};
+use serde_json::{Value, json};
+
+use crate::{accepts, case, step, trace, verdict};
+
+/// Asserts that the outer two values are refused and the inner two accepted.
+#[track_caller]
+fn spans(case: &Case, declared: Value, allowed: bool, output: &str, values: [f64; 4]) {
+    let accepted = values.map(|value| accepts(case, &declared, json!({"allowed": allowed, output: value})));
+    assert_eq!(accepted, [false, true, true, false], "{output} {values:?}");
+}
+
+/// 2.5 tokens are there for the last request.
+fn asking(cost: f64) -> Case {
+    trace(10.0, 0.5, &[(0.0, 10.0), (5.0, cost)])
+}
+
+#[test]
+fn balances_are_graded_to_a_microtoken_in_a_trace_and_closer_in_a_step() {
+    let around = |value: f64| [value - 2e-6, value - 1.6e-6, value + 1.6e-6, value + 2e-6];
+    spans(&asking(1.0), json!({}), true, "tokens_available", around(2.5));
+    spans(&asking(1.0), json!({}), true, "tokens_remaining", around(1.5));
+    spans(&asking(1.0), json!({}), true, "tokens_consumed", [0.999_998, 0.999_999, 1.000_001, 1.000_002]);
+    spans(&asking(1.0), json!({}), true, "deficit", [-2e-6, -1e-6, 1e-6, 2e-6]);
+    spans(&asking(3.0), json!({}), false, "tokens_available", around(2.5));
+    spans(&asking(3.0), json!({}), false, "tokens_remaining", around(2.5));
+    spans(&asking(3.0), json!({}), false, "tokens_consumed", [-1e-9, 0.0, 0.0, 1e-9]);
+    spans(&asking(3.0), json!({}), false, "deficit", around(0.5));
+    spans(
+        &step([10.0, 1.0, 5.0, 0.0, 1.0]),
+        json!({}),
+        true,
+        "tokens_remaining",
+        [4.0 - 4e-9, 4.0 - 2e-9, 4.0 + 2e-9, 4.0 + 4e-9],
+    );
+}
+
+#[test]
+fn floored_balances_may_be_low_but_never_high() {
+    spans(&asking(1.0), json!({"remaining": "floor"}), true, "tokens_remaining", [0.99, 1.0, 1.5, 2.0]);
+    spans(&asking(3.0), json!({"remaining": "floor"}), false, "deficit", [0.0, 0.5, 1.0, 1.01]);
+}
+
+#[test]
+fn a_balance_must_agree_with_the_verdict_given_on_a_tie() {
+    let (tie, second) = (trace(10.0, 1, &[(0.0, 10.0), (2.5, 3.0)]), json!({"clock_resolution_ns": 1_000_000_000}));
+    spans(&tie, second.clone(), true, "tokens_available", [2.9, 3.0, 3.5, 3.6]);
+    spans(&tie, second, false, "tokens_available", [1.4, 1.5, 3.0, 3.1]);
+}
+
+#[test]
+fn a_wait_is_never_short_and_long_by_less_than_its_resolution() {
+    spans(&asking(3.0), json!({}), false, "wait_seconds", [0.999_995, 0.999_996, 1.000_004, 1.000_005]);
+    spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000}), false, "wait_seconds", [0.999, 1.0, 1.001, 1.0011]);
+    spans(&asking(1.0), json!({"wait_resolution_ns": 1_000_000}), true, "wait_seconds", [-1e-9, 0.0, 0.0, 1e-9]);
+    let rewound = trace(10.0, 1, &[(5.0, 10.0), (2.0, 1.0)]);
+    spans(&rewound, json!({}), false, "wait_seconds", [0.99, 1.0, 4.0, 4.01]);
+}
+
+#[test]
+fn a_wait_that_nothing_can_round_may_not_be_a_unit_long() {
+    let second = || json!({"wait_resolution_ns": 1_000_000_000});
+    let drained = |at: f64, rate: f64, cost: f64| trace(2000.0, rate, &[(at, 2000.0), (at, cost)]);
+    spans(&drained(0.0, 0.5, 1.0), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
+    spans(&drained(0.0, 512.0, 1024.0), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
+    spans(
+        &drained(0.0, 0.5, 1.0),
+        json!({"wait_resolution_ns": 1}),
+        false,
+        "wait_seconds",
+        [1.99, 2.0, 2.000_003, 2.000_004],
+    );
+    for disputable in [
+        drained(0.1, 0.5, 1.0),
+        drained(0.0, 1.5, 3.0),
+        drained(0.0, 1024.0, 1024.0),
+        drained(0.0, 0.5, 3.0),
+        drained(0.0, 0.2, 1.0),
+    ] {
+        let exact = bucketproof::drivers::Reference::reply(&disputable).answers()[1].wait_seconds.unwrap();
+        spans(&disputable, second(), false, "wait_seconds", [exact - 0.01, exact, exact + 1.0, exact + 1.01]);
+    }
+    spans(&drained(0.0, 2.0, 1.0), second(), false, "wait_seconds", [0.49, 0.5, 1.5, 1.51]);
+}
+
+#[test]
+fn a_wait_may_run_to_the_next_batch() {
+    let interval = || json!({"refill": "interval"});
+    let drained = |at: f64, rate: &str| trace(10.0, rate, &[(at, 10.0), (at, 1.0)]);
+    spans(&drained(0.0, "2/10"), interval(), false, "wait_seconds", [4.99, 5.0, 10.0, 10.01]);
+    spans(&drained(1.0, "2/10"), interval(), false, "wait_seconds", [-0.01, 0.0, 15.0, 15.01]);
+    // Periods of 7 s, counted from 1970, do not start at this epoch.
+    spans(&drained(0.0, "2/28"), interval(), false, "wait_seconds", [-0.01, 0.0, 28.0, 28.01]);
+}
+
+#[test]
+fn what_can_never_pass_has_no_wait() {
+    let satisfiable = |case: &Case, allowed| {
+        [true, false].map(|can| accepts(case, &json!({}), json!({"allowed": allowed, "can_satisfy": can})))
+    };
+    let frozen = |cost| trace(10.0, 0, &[(0.0, 9.0), (1.0, cost)]);
+    assert_eq!([satisfiable(&asking(10.0), false), satisfiable(&frozen(1.0), true)], [[true, false]; 2]);
+    assert_eq!([satisfiable(&asking(11.0), false), satisfiable(&frozen(2.0), false)], [[false, true]; 2]);
+    assert_eq!(satisfiable(&asking(10.000_000_000_1), false), [true, true]);
+    spans(&asking(10.000_000_000_1), json!({}), false, "wait_seconds", [-0.1, 0.0, 15.0, 15.1]);
+    spans(&asking(11.0), json!({}), false, "wait_seconds", [-1.0, 0.0, 0.0, 17.0]);
+}
+
+#[test]
+fn a_failure_says_what_was_wanted() {
+    let message = |case: &Case, declared: Value, last| match verdict(case, &declared, Strictness::Tolerant, last) {
+        Verdict::Fail(failure) => failure.to_string(),
+        other => format!("{other:?}"),
+    };
+    let race = case(
+        "race",
+        json!({"capacity": 2, "refill_rate": 1, "steps": [{"at_s": 0, "request_count": 1, "callers": 4}]}),
+    );
+    insta::assert_snapshot!(
+        [
+            message(&asking(1.0), json!({}), json!({"allowed": false})),
+            message(&asking(3.0), json!({}), json!({"allowed": true})),
+            message(&asking(3.0), json!({}), json!({"allowed": false, "can_satisfy": false})),
+            message(&asking(11.0), json!({}), json!({"allowed": false, "can_satisfy": true})),
+            message(&asking(1.0), json!({}), json!({"allowed": true, "tokens_remaining": 1})),
+            message(&asking(1.0), json!({}), json!({"allowed": true, "tokens_remaining": 1.50001})),
+            message(&asking(2.5), json!({}), json!({"allowed": true, "tokens_remaining": 1})),
+            message(&asking(1.0), json!({"remaining": "floor"}), json!({"allowed": true, "tokens_remaining": 2})),
+            message(
+                &asking(3.0),
+                json!({"wait_resolution_ns": 1_000_000_000}),
+                json!({"allowed": false, "wait_seconds": 0})
+            ),
+            message(&race, json!({}), json!({"admitted": 4})),
+            message(&race, json!({}), json!({"allowed": true})),
+        ]
+        .join("\n")
+    );
+}

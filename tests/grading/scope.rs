@@ -1,0 +1,107 @@
+use bucketproof::Suite;
+use bucketproof::check::{Checked, Graded};
+use bucketproof::corpus::{Case, Corpus};
+use bucketproof::drivers::Reference;
+use bucketproof::grade::{Strictness, Verdict, bounds, grade, skip_reason};
+use bucketproof::protocol::{Hello, Reply};
+use serde_json::{Value, json};
+
+use crate::{case, step, trace, traits};
+
+fn skipped(case: &Case, declared: &Value, strictness: Strictness) -> Option<String> {
+    skip_reason(case, &Hello::new("any", &Suite::ALL, traits(declared.clone())), strictness)
+}
+
+#[test]
+fn each_trait_skips_what_it_rules_out_and_no_more() {
+    for (declared, inside, outside) in [
+        (json!({"whole_tokens": true}), [3.0, 0.5, 2.0], [2.5, 1.0, 1.0]),
+        (json!({"whole_tokens": true}), [3.0, 0.5, 2.0], [3.0, 1.0, 1.5]),
+        (json!({"max_tokens": 5}), [5.0, 9.0, 5.0], [6.0, 1.0, 1.0]),
+        (json!({"max_tokens": 5}), [5.0, 9.0, 5.0], [5.0, 1.0, 6.0]),
+        (json!({"min_cost": 1}), [0.5, 1.0, 1.0], [5.0, 1.0, 0.9]),
+        (json!({"unit_cost": true}), [2.5, 1.0, 1.0], [5.0, 1.0, 2.0]),
+        (json!({"zero_rate": false}), [5.0, 0.001, 1.0], [5.0, 0.0, 1.0]),
+    ] {
+        let name = declared.as_object().unwrap().keys().next().unwrap();
+        let forms = |[capacity, rate, cost]: [f64; 3]| {
+            [step([capacity, rate, 0.5, 0.5, cost]), trace(capacity, rate, &[(0.0, 1.0), (0.5, cost)])]
+        };
+        assert_eq!(
+            forms(inside).map(|case| skipped(&case, &declared, Strictness::Tolerant)),
+            [None, None],
+            "{declared}"
+        );
+        for case in forms(outside) {
+            assert!(skipped(&case, &declared, Strictness::Tolerant).unwrap().contains(name), "{declared}");
+            assert_eq!(skipped(&case, &json!({}), Strictness::Tolerant), None);
+        }
+    }
+}
+
+#[test]
+fn extreme_numbers_and_raw_bodies_bind_only_those_who_can_take_them() {
+    let extreme = step([10.0, 1e308, 0.0, 1e308, 10.0]);
+    assert!(skipped(&extreme, &json!({}), Strictness::Tolerant).unwrap().contains("--exact"));
+    assert!(
+        skipped(&extreme, &json!({"refill": "ticked"}), Strictness::Exact).unwrap().contains("traits rule that out")
+    );
+    assert_eq!(skipped(&extreme, &json!({}), Strictness::Exact), None);
+    let raw = case("validation", json!({"body": "[]"}));
+    assert!(skipped(&raw, &json!({}), Strictness::Exact).unwrap().contains("raw text"));
+    assert_eq!(skipped(&case("validation", json!({"input": {}})), &json!({}), Strictness::Exact), None);
+    assert_eq!(
+        skip_reason(
+            &raw,
+            &Hello { raw_bodies: true, ..Hello::new("any", &Suite::ALL, traits(json!({}))) },
+            Strictness::Exact
+        ),
+        None
+    );
+    assert!(
+        skip_reason(&raw, &Hello::new("any", &[Suite::Trace], traits(json!({}))), Strictness::Exact)
+            .unwrap()
+            .contains("validation suite")
+    );
+}
+
+#[test]
+fn a_refusal_must_name_the_right_field_of_a_bad_input() {
+    let (bad, good) = (case("validation", json!({"input": {"capacity": 1}})), step([1.0; 5]));
+    let outcome = |case: &Case, reply: Reply| match grade(case, &reply, &traits(json!({})), Strictness::Tolerant) {
+        Verdict::Fail(failure) => failure.to_string(),
+        other => format!("{other:?}"),
+    };
+    let naming = |field: &str| Reply::Invalid(Some(field.to_owned()));
+    assert_eq!(outcome(&bad, naming("refill_rate")), "Pass");
+    assert_eq!(outcome(&bad, naming("tokens")), "refused naming `tokens`, and must name `refill_rate`");
+    assert_eq!(outcome(&bad, Reply::Invalid(None)), "refused naming no field, and must name `refill_rate`");
+    assert_eq!(outcome(&bad, Reference::reply(&good)), "accepted, and must be refused naming `refill_rate`");
+    assert_eq!(outcome(&bad, Reply::broken("it crashed")), "it crashed");
+    assert_eq!(outcome(&good, naming("tokens")), "refused naming `tokens`, and is valid");
+}
+
+#[test]
+fn bounds_say_which_verdicts_are_demanded() {
+    let case = trace(1.0, 1, &[(0.0, 1.0), (0.5, 1.0), (1.0, 1.0)]);
+    let bounds = bounds(&case, Reference::reply(&case).answers(), &traits(json!({})), Strictness::Tolerant);
+    assert_eq!(bounds.iter().map(|bounds| bounds.verdict()).collect::<Vec<_>>(), [Some(true), Some(false), None]);
+}
+
+#[test]
+fn skipping_an_essential_group_is_no_pass() {
+    let corpus = Corpus::embedded();
+    let gaps = |skipped: &str, declared: Value| {
+        let hello = Hello::new("any", &Suite::ALL, traits(declared));
+        let reply = |case: &Case| {
+            if case.group() == skipped { Reply::Unsupported("no".to_owned()) } else { Reference::reply(case) }
+        };
+        let results =
+            corpus.cases().iter().map(|case| Graded::new(case, reply(case), &hello, Strictness::Exact)).collect();
+        Checked { hello, results, findings: Vec::new(), stderr: String::new() }.gaps()
+    };
+    for group in ["full-bucket", "partial-refill", "oversize-request"] {
+        assert_eq!(gaps(group, json!({})), [format!("every case of the {group} group was skipped")]);
+    }
+    assert_eq!([gaps("zero-refill", json!({})), gaps("oversize-request", json!({"unit_cost": true}))], [[""; 0]; 2]);
+}
