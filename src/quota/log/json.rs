@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::cells::Cells;
+use super::layout::COMMENT;
 use super::names::{find_cost, find_time};
 use super::order::Row;
 use super::{LogOptions, MAX_ROW_BYTES, Rows, describe_source, quoted, row_too_long, unreadable};
@@ -21,6 +22,7 @@ pub(super) struct JsonLines<R> {
     input: BufReader<R>,
     bytes: Vec<u8>,
     line: u64,
+    line_end: u8,
     options: LogOptions,
     keys: Keys,
     cells: Cells,
@@ -36,15 +38,15 @@ struct Keys {
 }
 
 impl<R: Read> JsonLines<R> {
-    pub fn new(input: R, options: &LogOptions) -> Self {
+    pub fn new(input: R, line_end: u8, options: &LogOptions) -> Self {
         let (input, cells) = (BufReader::new(input), Cells::new(options));
-        Self { input, bytes: Vec::new(), line: 0, options: options.clone(), keys: Keys::default(), cells }
+        Self { input, bytes: Vec::new(), line: 0, line_end, options: options.clone(), keys: Keys::default(), cells }
     }
 
     fn read_row(&mut self) -> Result<Option<Row>, String> {
         let text = String::from_utf8_lossy(&self.bytes);
         let text = without_bom(&text).trim();
-        if text.is_empty() {
+        if text.is_empty() || text.starts_with(COMMENT) {
             return Ok(None);
         }
         // Values stay text, since a double would round a time.
@@ -83,7 +85,13 @@ impl<R: Read> Rows for JsonLines<R> {
         loop {
             self.bytes.clear();
             self.line += 1;
-            match self.input.by_ref().take(MAX_ROW_BYTES).read_until(b'\n', &mut self.bytes).map_err(unreadable)? {
+            match self
+                .input
+                .by_ref()
+                .take(MAX_ROW_BYTES)
+                .read_until(self.line_end, &mut self.bytes)
+                .map_err(unreadable)?
+            {
                 0 => break,
                 len if len as u64 == MAX_ROW_BYTES => return Err(row_too_long(self.line)),
                 _ => {}

@@ -12,6 +12,9 @@ const SEPARATORS: [u8; 4] = *b",|;\t";
 /// The header must be among this many rows.
 const HEAD_ROWS: usize = 50;
 
+/// With the space, since `#N/A` is a cell that must not go unseen.
+pub(super) const COMMENT: &str = "# ";
+
 pub(super) struct Layout {
     pub dialect: ReaderBuilder,
     pub line_end: u8,
@@ -32,12 +35,12 @@ struct Start {
     skip: usize,
     names: Vec<String>,
     names_the_time: bool,
-    first_row: Vec<String>,
+    /// The first rows under them, unless the names tell all.
+    rows: Vec<Vec<String>>,
 }
 
 impl Layout {
-    pub fn find(head: &str, options: &LogOptions) -> Result<Self, Error> {
-        let line_end = if head.contains('\r') && !head.contains('\n') { b'\r' } else { b'\n' };
+    pub fn find(head: &str, line_end: u8, options: &LogOptions) -> Result<Self, Error> {
         let start = (SEPARATORS.into_iter())
             .filter_map(|separator| Start::find(head, separator, line_end, options))
             .filter(|start| !(options.decimal_comma && start.separator == b',' && start.names.is_empty()))
@@ -47,7 +50,8 @@ impl Layout {
             })?;
         let time = start.time_column(options)?;
         let cost = start.cost_column(time, options)?;
-        let digits_only = start.first_row.iter().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
+        let digits_only =
+            start.rows.iter().take(1).flatten().all(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
         Ok(Self {
             dialect: dialect(start.separator, line_end),
             line_end,
@@ -81,30 +85,32 @@ impl Start {
         let named = rows[..first_full].iter().rposition(|(_, row)| !has_value(row) && find_time(row, chosen).is_some());
         if let Some(header) = named {
             let (index, names) = rows[header].clone();
-            return Some(Self { separator, skip: index + 1, names, names_the_time: true, first_row: Vec::new() });
+            return Some(Self { separator, skip: index + 1, names, names_the_time: true, rows: Vec::new() });
         }
-        let first = rows.iter().position(|(_, row)| has_value(row) && !row[0].starts_with('#'))?;
+        let first = rows.iter().position(|(_, row)| has_value(row) && !row[0].starts_with(COMMENT))?;
         let (skip, first_row) = rows[first].clone();
         let fits = |row: &&Vec<String>| row.len() == first_row.len() && row[1..].iter().all(|cell| !cell.is_empty());
         let names = rows[..first].last().map(|(_, row)| row).filter(fits).cloned().unwrap_or_default();
-        Some(Self { separator, skip, names, names_the_time: false, first_row })
+        let rows = rows.into_iter().skip(first).map(|(_, row)| row).collect();
+        Some(Self { separator, skip, names, names_the_time: false, rows })
     }
 
     fn width(&self) -> usize {
-        self.names.len().max(self.first_row.len())
+        self.rows.first().unwrap_or(&self.names).len()
     }
 
-    /// The columns of the first row that hold numbers or dates.
-    fn values(&self) -> Vec<usize> {
-        (0..self.first_row.len()).filter(|&column| is_value(&self.first_row[column])).collect()
+    /// The columns that have such a cell in any row, so that one bad cell cannot change the layout.
+    fn columns_with(&self, such: impl Fn(&str) -> bool) -> Vec<usize> {
+        let has_one = |&column: &usize| self.rows.iter().filter_map(|row| row.get(column)).any(|cell| such(cell));
+        (0..self.width()).filter(has_one).collect()
     }
 
     fn time_column(&self, options: &LogOptions) -> Result<usize, Error> {
         if let Some(chosen) = &options.time_column {
             return self.chosen_column(chosen);
         }
-        let filled = self.first_row.iter().filter(|cell| !cell.is_empty()).count();
-        match (find_time(&self.names, None), &self.values()[..]) {
+        let filled = self.columns_with(|cell| !cell.is_empty()).len();
+        match (find_time(&self.names, None), &self.columns_with(is_value)[..]) {
             (Some(column), _) | (None, &[column]) => Ok(column),
             (None, &[column, _]) if self.names.is_empty() && filled == 2 => Ok(column),
             _ => Err(Error(format!("cannot tell which column has the time; give --time-column: {}", self.choices()))),
@@ -117,7 +123,7 @@ impl Start {
             Some(chosen) => Some(self.chosen_column(chosen)?),
             None if !self.names.is_empty() => find_cost(&self.names, None),
             None if options.time_column.is_none() || self.width() == 2 => {
-                self.values().into_iter().find(|&column| column != time)
+                self.columns_with(is_value).into_iter().find(|&column| column != time)
             }
             None => None,
         };

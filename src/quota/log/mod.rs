@@ -66,13 +66,21 @@ impl<'a> Log<'a> {
         let text = String::from_utf8_lossy(&head).into_owned();
         let whole = Cursor::new(head).chain(input);
         let head = crate::text::without_bom(&text);
+        let line_end = if head.contains('\r') && !head.contains('\n') { b'\r' } else { b'\n' };
         Ok(Self(match head.trim_start().as_bytes() {
             [] => return Err(no_requests()),
-            [b'{', ..] => Box::new(json::JsonLines::new(whole, options)),
             [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
                 return Err(Error("the log is a JSON array; `jq -c '.[]'` turns it into JSON Lines".into()));
             }
-            _ => Box::new(table::Table::new(whole, layout::Layout::find(head, options)?, options)),
+            _ if head
+                .lines()
+                .take(3)
+                .chain([head])
+                .any(|line| line.trim_start().starts_with('{') && line.contains("\":")) =>
+            {
+                Box::new(json::JsonLines::new(whole, line_end, options))
+            }
+            _ => Box::new(table::Table::new(whole, layout::Layout::find(head, line_end, options)?, options)),
         }))
     }
 

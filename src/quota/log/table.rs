@@ -6,7 +6,7 @@ use std::io::{self, Chain, Read, Take};
 use csv::ByteRecord;
 
 use super::cells::Cells;
-use super::layout::Layout;
+use super::layout::{COMMENT, Layout};
 use super::order::Row;
 use super::{LogOptions, MAX_ROW_BYTES, Rows, describe_source, row_too_long, unreadable};
 use crate::quota::Error;
@@ -58,7 +58,10 @@ impl<R: Read> Table<R> {
         let text = self.record.as_slice().trim_ascii_start();
         let time_text = cell(time);
         let time_text = without_bom(&time_text).trim();
-        if text.is_empty() || text.starts_with(b"#") || names.get(time).is_some_and(|name| name == time_text) {
+        if text.is_empty()
+            || text.starts_with(COMMENT.as_bytes())
+            || names.get(time).is_some_and(|name| name == time_text)
+        {
             return Ok(None);
         }
         let overflows = self.record.iter().skip(width).any(|extra| !extra.trim_ascii().is_empty());
