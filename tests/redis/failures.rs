@@ -16,6 +16,7 @@ crate::tests!(
     harmless_expiry_is_not,
     errors_keep_their_line,
     a_loop_fails_only_its_case,
+    a_long_run_keeps_its_order_through_a_loop,
     endless_loops_end_the_run,
     an_endless_reply_fails_its_case,
     no_server_says_how_to_get_one,
@@ -61,6 +62,19 @@ fn a_loop_fails_only_its_case(rig: &Rig) {
     let replies = driver.run(&cases.each_ref(), &|_| ()).unwrap();
     assert!(matches!(&replies[1], Reply::Broken { problem, .. } if problem.contains("timed out")), "{replies:?}");
     assert_eq!([replies[0].answers(), replies[2].answers()], [[true.into()]; 2]);
+}
+
+/// Long enough for several servers, with skips between the batches.
+fn a_long_run_keeps_its_order_through_a_loop(rig: &Rig) {
+    let binding = "args = ['{capacity:int}']\n[reply]\nallowed = { gt = 0 }\ntokens_remaining = {}";
+    let binding = rig.write("while ARGV[1] == '200' do end return ARGV[1]", binding);
+    let mut driver = Redis::start(&binding, Some(&rig.program()), Duration::from_secs(2)).unwrap();
+    let capacities = (1..=404).map(|halves| f64::from(halves) / 2.0);
+    let cases: Vec<_> = capacities.clone().map(|capacity| case(trace(capacity, (1, 1), &[(0, 1.0); 100]))).collect();
+    let replies = driver.run(&cases.iter().collect::<Vec<_>>(), &|_| ()).unwrap();
+    let echoed: Vec<_> = replies.iter().map(|reply| reply.answers().first()?.tokens_remaining).collect();
+    let expected = capacities.map(|capacity| (capacity.fract() == 0.0 && capacity != 200.0).then_some(capacity));
+    assert_eq!(echoed, expected.collect::<Vec<_>>());
 }
 
 fn endless_loops_end_the_run(rig: &Rig) {

@@ -28,7 +28,7 @@ local FORMS = { EX = { 1000, true }, PX = { 1, true }, EXAT = { 1000, false }, P
 local TAKES_VALUE = { IFEQ = true, IFNE = true, IFDEQ = true, IFDNE = true }
 
 local real_call, real_pcall = redis.call, redis.pcall
-local type, select, format, upper = type, select, string.format, string.upper
+local type, select, find, format, upper = type, select, string.find, string.format, string.upper
 
 local clock = {}
 local now_ms, seconds, micros
@@ -80,11 +80,12 @@ end
 
 -- The virtual deadline and the given number, or nothing if the server should judge the argument as it is.
 local function deadline_of(value, form)
-  if type(value) == "string" and (value == "0" or string.find(value, "^%-?[1-9]%d*$")) then
-    value = tonumber(value)
+  local kind = type(value)
+  if kind == "string" and (find(value, "^%-?[1-9]%d*$") or value == "0") then
+    kind, value = "number", value + 0
   end
   -- Some servers refuse -0.
-  if type(value) == "number" and value % 1 == 0 and 1 / value ~= -math.huge then
+  if kind == "number" and value % 1 == 0 and (value ~= 0 or 1 / value > 0) then
     local deadline = value * form[1] + (form[2] and now_ms or 0)
     if -FARTHEST_MS < deadline and deadline < FARTHEST_MS then
       return deadline, value
@@ -94,7 +95,7 @@ end
 
 -- Follows a command that may have given `key` this deadline.
 local function gave(key, deadline, reply)
-  if type(reply) ~= "table" or not reply.err then
+  if reply == 1 or type(reply) ~= "table" or not reply.err then
     if deadline > now_ms then
       watch(key, deadline)
     elseif real_call("PEXPIRETIME", key) == deadline + AHEAD_MS then
@@ -117,13 +118,12 @@ function commands.TIME(run, name, ...)
 end
 
 for command, form in pairs({ EXPIRE = FORMS.EX, PEXPIRE = FORMS.PX, EXPIREAT = FORMS.EXAT, PEXPIREAT = FORMS.PXAT }) do
-  commands[command] = function(run, name, ...)
-    local key, value = ...
+  commands[command] = function(run, name, key, value, ...)
     local deadline = deadline_of(value, form)
     if not deadline then
-      return run(name, ...)
+      return run(name, key, value, ...)
     end
-    return gave(key, deadline, run("PEXPIREAT", key, format("%d", deadline + AHEAD_MS), select(3, ...)))
+    return gave(key, deadline, run("PEXPIREAT", key, format("%d", deadline + AHEAD_MS), ...))
   end
 end
 
@@ -210,7 +210,7 @@ commands.OBJECT = unless(1, { IDLETIME = true, FREQ = true })
 commands.XADD = unless(2, { ["*"] = true })
 
 local function lists(names, name)
-  return string.find(name, "^[%u_]+$") and string.find(names, "%s" .. name .. "%s")
+  return string.find(names, " " .. name .. " ", 1, true) or string.find(names, " " .. name .. "\n", 1, true)
 end
 
 local function other(run, name, ...)

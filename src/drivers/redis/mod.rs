@@ -27,7 +27,6 @@ use crate::protocol::{Answer, Hello, Reply};
 
 /// Enough calls to make the cost of a batch small, and few enough to fit a socket's buffer.
 const CALLS_PER_BATCH: usize = 500;
-const BATCHES_AHEAD: usize = 3;
 /// A batch that takes longer is played again a case at a time, with the full timeout.
 const BATCH_PATIENCE: Duration = Duration::from_secs(1);
 /// Once the script has run out the full timeout it has failed, and later loops are not waited for as long.
@@ -36,7 +35,7 @@ const PATIENCE_AFTER_A_LOOP: Duration = Duration::from_millis(100);
 const MOST_LOST: usize = 100;
 const MOST_LOST_WITH_NO_REPLY: usize = 5;
 
-/// A script with its binding, on a server of its own. Keep it on the thread that started it.
+/// A script with its binding, on servers of its own. Keep it on the thread that started it.
 pub struct Redis {
     binding: Binding,
     hello: Hello,
@@ -135,9 +134,10 @@ impl Redis {
     /// Sends batches ahead, until every case is done or a batch is lost.
     fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(Outcome)) -> Result<(), DriverError> {
         let patience = self.timeout.min(BATCH_PATIENCE);
+        self.player.prepare_for(cases.iter().filter_map(|case| case.trace()).map(Trace::step_count).sum())?;
         let (mut cases, mut sent) = (cases.iter().peekable(), VecDeque::new());
         loop {
-            while sent.len() < BATCHES_AHEAD && cases.peek().is_some() {
+            while self.player.has_room() && cases.peek().is_some() {
                 let (mut jobs, mut skips, mut calls) = (Vec::new(), Vec::new(), 0);
                 while let Some(case) = cases.next_if(|_| calls < CALLS_PER_BATCH) {
                     let job = self.job(case).inspect(|job| calls += job.calls.len());
@@ -148,12 +148,15 @@ impl Redis {
             }
             let Some((jobs, skips)) = sent.pop_front() else { return Ok(()) };
             let Ok(played) = self.player.receive(&jobs, patience)? else { return Ok(()) };
-            let mut replies = jobs.iter().zip(&played).map(|(job, played)| self.outcome(job, played));
+            let outcomes = jobs.iter().zip(&played).map(|(job, played)| self.outcome(job, played));
+            let mut outcomes = match outcomes.collect::<Result<Vec<_>, _>>() {
+                Ok(outcomes) => outcomes.into_iter(),
+                // So that the next run does not get the replies to this one.
+                Err(error) => return self.player.restart().and(Err(error)),
+            };
             for skip in skips {
-                done(match skip {
-                    Some(why) => Ok(Reply::Unsupported(why)),
-                    None => replies.next().unwrap_or_else(|| Ok(Ok(Reply::broken("no reply"))))?,
-                });
+                let outcome = skip.map(|why| Ok(Reply::Unsupported(why))).or_else(|| outcomes.next());
+                done(outcome.unwrap_or_else(|| Ok(Reply::broken("no reply"))));
             }
         }
     }

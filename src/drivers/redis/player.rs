@@ -1,9 +1,10 @@
 //! The conversation with `play.lua`.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use redis::{RedisError, Value};
+use redis::Value;
 
 use super::binding::Binding;
 use super::calls::{Call, encode, plan};
@@ -16,6 +17,11 @@ use crate::drivers::child::check_interrupt;
 
 /// Added to every timeout, so that a long trace is not taken for a loop.
 const TIME_PER_CALL: Duration = Duration::from_micros(200);
+
+/// A server runs one script at a time, so a run gets one for each of this many steps: enough to pay for its start.
+const STEPS_PER_SERVER: usize = 10_000;
+const MOST_SERVERS: usize = 8;
+const BATCHES_AHEAD_PER_SERVER: usize = 3;
 
 /// One trace, ready to send.
 pub(super) struct Job<'a> {
@@ -79,16 +85,18 @@ impl Played {
     }
 }
 
-/// Why no reply came. The server is a new one by then.
+/// Why no reply came. The servers are new ones by then.
 pub(super) enum Lost {
     TimedOut,
     Failed(String),
 }
 
-/// A server with the script loaded.
+/// Servers with the script loaded, which take batches in turn.
 pub(super) struct Player {
     program: PathBuf,
-    server: Server,
+    servers: Vec<Server>,
+    /// Which server has each batch that is not yet received, the oldest first.
+    under_way: VecDeque<usize>,
     pub script: Script,
     sha: String,
     denial_error: Option<String>,
@@ -101,7 +109,33 @@ impl Player {
         check_interrupt()?;
         let script = script.map_err(DriverError::Setup)?;
         let denial_error = binding.reply.denial_error.clone();
-        Ok(Self { sha: load(&script, &mut server)?, program, server, script, denial_error })
+        let sha = load(&script, &mut server)?;
+        Ok(Self { program, servers: vec![server], under_way: VecDeque::new(), script, sha, denial_error })
+    }
+
+    fn new_server(&self) -> Result<Server, DriverError> {
+        let mut server = Server::start(&self.program)?;
+        load(&self.script, &mut server).map(|_| server)
+    }
+
+    /// Starts as many more servers as a run of this size can use.
+    pub fn prepare_for(&mut self, steps: usize) -> Result<(), DriverError> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        while self.servers.len() < steps.div_ceil(STEPS_PER_SERVER).min(MOST_SERVERS) && self.servers.len() < cores() {
+            self.servers.push(self.new_server()?);
+        }
+        Ok(())
+    }
+
+    /// Drops all that is under way. Once a script has written, only a signal stops it.
+    pub fn restart(&mut self) -> Result<(), DriverError> {
+        self.servers = vec![self.new_server()?];
+        self.under_way.clear();
+        Ok(())
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.under_way.len() < self.servers.len() * BATCHES_AHEAD_PER_SERVER
     }
 
     /// Sends jobs without waiting. If that fails, so does [`Self::receive`].
@@ -113,7 +147,9 @@ impl Player {
         for job in jobs {
             command.arg(&job.json[..]);
         }
-        let connection = &mut self.server.connection;
+        let turn = self.under_way.back().map_or(0, |last| (last + 1) % self.servers.len());
+        self.under_way.push_back(turn);
+        let connection = &mut self.servers[turn].connection;
         let _ = connection
             .set_write_timeout(Some(timeout(jobs, patience)))
             .and_then(|()| connection.send_packed_command(&command.get_packed_command()));
@@ -121,7 +157,7 @@ impl Player {
 
     /// What came of the oldest `jobs` that were sent. If it is lost, so is all that was sent after them.
     pub fn receive(&mut self, jobs: &[Job<'_>], patience: Duration) -> Result<Result<Vec<Played>, Lost>, DriverError> {
-        let connection = &mut self.server.connection;
+        let connection = &mut self.servers[self.under_way.pop_front().unwrap_or(0)].connection;
         let reply =
             connection.set_read_timeout(Some(timeout(jobs, patience))).and_then(|()| connection.recv_response());
         check_interrupt()?;
@@ -134,9 +170,7 @@ impl Player {
             Err(error) if error.is_timeout() => Lost::TimedOut,
             Err(error) => Lost::Failed(error.to_string()),
         };
-        // Once a script has written, only a signal stops it.
-        self.server = Server::start(&self.program)?;
-        load(&self.script, &mut self.server)?;
+        self.restart()?;
         Ok(Err(lost))
     }
 
@@ -153,7 +187,8 @@ fn timeout(jobs: &[Job<'_>], patience: Duration) -> Duration {
 }
 
 fn load(script: &Script, server: &mut Server) -> Result<String, DriverError> {
-    let sha = redis::cmd("SCRIPT").arg("LOAD").arg(script.program()).query(&mut server.connection);
+    let sha: redis::RedisResult<_> =
+        redis::cmd("SCRIPT").arg("LOAD").arg(script.program()).query(&mut server.connection);
     check_interrupt()?;
-    sha.map_err(|error: RedisError| DriverError::Setup(script.located(&error.to_string(), None)))
+    sha.map_err(|error| DriverError::Setup(script.located(&error.to_string(), None)))
 }
