@@ -13,19 +13,22 @@ pub(super) fn step_plot(Decision { input, outcome }: Decision) -> Plot {
     let [capacity, _, tokens, elapsed, cost] = input.values();
     let Outcome { tokens_available: available, tokens_remaining: remaining, wait_seconds: wait, .. } = outcome;
     let balance_after = |tokens, elapsed| ask(input, tokens, elapsed, capacity).tokens_available;
+    let at_retry = balance_after(remaining, wait);
 
     // A capacity or a cost that dwarfs the rest would flatten the line, so it is left off the scale.
-    let ceiling = if capacity / 50.0 > available.max(cost) { available.max(cost) * 1.5 } else { capacity };
+    let highest = available.max(cost).max(at_retry);
+    let ceiling = if capacity / 50.0 > highest { highest * 1.5 } else { capacity };
     let top = if cost / 4.0 > ceiling { ceiling } else { ceiling.max(cost) };
     let y = Scale::up_to(top);
 
     let start = balance_after(tokens, 0.0);
     let filling = if available == capacity { ask(input, start, 0.0, capacity).wait_seconds.min(elapsed) } else { 0.0 };
-    let at_retry = balance_after(remaining, wait);
     let to_ceiling = ask(input, at_retry, 0.0, ceiling).wait_seconds;
     let tail = [elapsed.max(wait) * 0.6, to_ceiling, 1.0].into_iter().find(|&span| span > 0.0).unwrap_or_default();
     let rising = to_ceiling.min(tail);
-    let (ends, stretched) = stretch(&[filling, elapsed - filling, wait, rising, tail - rising]);
+    // Only capacity makes a rising line level off. At a lower ceiling the plot ends.
+    let level = if ceiling < capacity && rising > 0.0 { 0.0 } else { tail - rising };
+    let (ends, stretched) = stretch(&[filling, elapsed - filling, wait, rising, level]);
     let [full, now, retry, risen] = [ends[0], ends[1], ends[2], ends[3]];
 
     let mut plot = Plot {
@@ -42,10 +45,10 @@ pub(super) fn step_plot(Decision { input, outcome }: Decision) -> Plot {
     let mut tick = |at, label| plot.x_ticks.push(Tick { at, label });
     tick(now, "now".to_owned());
     if wait > 0.0 {
-        tick(retry, format!("+{} s", short(wait)));
+        tick(retry, format!("in {} s", short(wait)));
     }
     if elapsed > 0.0 {
-        tick(0.0, format!("\u{2212}{} s", short(elapsed)));
+        tick(0.0, format!("{} s ago", short(elapsed)));
     }
 
     for (role, name, level) in [(Role::Capacity, "capacity", capacity), (Role::Request, "request", cost)] {

@@ -7,6 +7,7 @@ use crate::core::Exact;
 use crate::corpus::{Action, Trace};
 use crate::protocol::Answer;
 use crate::report::{Worked, work_out};
+use crate::text::excerpt;
 
 /// Up to this many steps, each gets room of its own.
 const FEW_STEPS: usize = 24;
@@ -43,11 +44,11 @@ pub(super) fn trace_plot(trace: &Trace, answers: &[Answer]) -> Plot {
     let mut plot =
         Plot { description, x_label: x_label.to_owned(), y_label, x_ticks, y_ticks: y.ticks(), ..Plot::default() };
     plot.line(Role::Capacity, "capacity", &capacities);
-    for (index, line) in balances.values().enumerate() {
-        let (role, label) = match (index, balances.len()) {
-            (0, 1) => (Role::Balance, "balance"),
-            (0, _) => (Role::Balance, "first key"),
-            _ => (Role::Other, "other keys"),
+    for (index, (key, line)) in balances.iter().enumerate() {
+        let (role, label) = match (index, key) {
+            (_, None) => (Role::Balance, "balance".to_owned()),
+            (0, Some(key)) => (Role::Balance, format!("key \"{}\"", excerpt(key))),
+            _ => (Role::Other, "other keys".to_owned()),
         };
         plot.line(role, label, line);
     }

@@ -1,6 +1,6 @@
 //! The page's calls, with no browser.
 
-use bucketproof::corpus::Corpus;
+use bucketproof::corpus::{Case, Corpus, Scenario, Suite};
 use bucketproof::web::{MAX_BODY, asset, call};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
@@ -50,7 +50,7 @@ fn every_case_has_a_working_and_a_plot() {
     for case in Corpus::embedded().cases() {
         let detail = reply("case", json!({"id": case.id}));
         assert!(!detail["working"].as_str().unwrap().trim().is_empty(), "{}", case.id);
-        if case.suite != bucketproof::Suite::Validation {
+        if case.suite != Suite::Validation {
             assert_drawable(&detail["plot"], &case.id);
         }
     }
@@ -76,18 +76,21 @@ fn the_wait_is_marked() {
     assert_eq!(points(&plot, "forecast"), [[426, 600], [745, 900], [851, 1000], [1000, 1000]]);
     assert_eq!([&plot["band"]["from"], &plot["band"]["to"]], [0, 1].map(|dot| &plot["dots"][dot]["points"][0][0]));
 
+    let vast = points(&plot_of(["1e9", "1", "0", "0", "1"]), "forecast");
+    assert_eq!(vast, [[0, 0], [667, 667], [1000, 1000]], "a bucket that is far from full never levels off");
+
     let brief = &plot_of(["1e9", "1", "0", "1e6", "1000000.001"])["band"];
     assert!(brief["to"].as_f64().unwrap() - brief["from"].as_f64().unwrap() > 0.1, "{brief}");
 }
 
 fn a_trace_levels_off() {
     let corpus = Corpus::embedded();
-    let overflows = |case: &&bucketproof::corpus::Case| {
-        let bucketproof::corpus::Scenario::Step(input, _) = case.scenario else { return false };
+    let overflows = |case: &&Case| {
+        let Scenario::Step(input, _) = case.scenario else { return false };
         let [capacity, rate, tokens, elapsed, _] = input.values();
         tokens < capacity && (2.0..20.0).contains(&(rate * elapsed / capacity))
     };
-    let as_trace = |case: &bucketproof::corpus::Case| corpus.get(&format!("{}@trace", case.id));
+    let as_trace = |case: &Case| corpus.get(&format!("{}@trace", case.id));
     let case = corpus.cases().iter().filter(overflows).find_map(as_trace).unwrap();
     let balance = points(&reply("case", json!({"id": case.id}))["plot"], "balance");
     let drained = balance.iter().position(|[_, y]| *y < 1000).unwrap();

@@ -184,7 +184,7 @@ export async function coverage(page) {
   const cell = row.getByRole("cell").nth(1).getByRole("link");
   const count = await cell.textContent();
   await cell.click();
-  assert.match(await text(page, "#count"), new RegExp(`^${count} of \\d+ cases meet .Frozen and part full: Exactly the`));
+  assert.match(await text(page, "#count"), new RegExp(`^${count} of \\d+ cases meet .Frozen and part full: Exactly`));
   assert.match(await text(page, "#case-working"), /\* 0\) = [^]*tokens_remaining = .* = 0\n/);
 }
 

@@ -57,7 +57,8 @@ function origin({ case: { id, suite, source }, file, given }) {
  * @param {Typed} asked
  */
 function show(detail, { id }) {
-  find("#case-id").replaceChildren(html("a", { href: addressOf("corpus", { case: id }), title: "A link to this case" }, id));
+  const href = addressOf("corpus", { case: id });
+  find("#case-id").replaceChildren(html("a", { href, title: "A link to this case" }, id));
   find("#case-why").textContent = detail.errors?.id ?? detail.case.why;
   find("#case-body").hidden = Boolean(detail.errors);
   if (detail.errors) return;

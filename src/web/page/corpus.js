@@ -55,9 +55,9 @@ function showList({ found, count }, state) {
   // The link that led here is about to be replaced, so the focus moves on to what it led to.
   const cameByLink = find("#corpus .columns").contains(document.activeElement);
   const links = found.map(({ id, suite, why }) => {
-    const link = { href: addressOf("corpus", { ...filters, case: id }), ariaCurrent: String(id === shown), tabIndex: -1 };
+    const href = addressOf("corpus", { ...filters, case: id });
     const parts = [html("code", {}, id), html("span", { className: "mark" }, suite), html("small", {}, why)];
-    return html("a", link, ...parts);
+    return html("a", { href, ariaCurrent: String(id === shown), tabIndex: -1 }, ...parts);
   });
   list.replaceChildren(...links.map((link) => html("li", {}, link)));
   // The list is one stop for the Tab key, and the arrows move within it.

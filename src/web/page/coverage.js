@@ -4,7 +4,8 @@ import { addressOf } from "./address.js";
 import { constant, latest } from "./core.js";
 import { figures, find, html, table } from "./dom.js";
 
-/** @typedef {{title: string, note: string, columns: string[], rows: {label: string, cells: (number[] | null)[]}[]}} Table */
+/** @typedef {{label: string, cells: (number[] | null)[]}} Row */
+/** @typedef {{title: string, note: string, columns: string[], rows: Row[]}} Table */
 
 /** @type {() => Promise<Table[]>} */
 const coverage = constant("coverage");
@@ -47,8 +48,9 @@ function card({ title, note, columns, rows }) {
     label,
     ...cells.map((places, index) => cell(places, keyOf(title, label, columns[index]))),
   ]);
-  const parts = [html("h2", {}, title), html("p", { className: "muted" }, note), table(title, [["", ...columns], ...body])];
-  return html("section", { className: columns.length > 2 ? "card wide" : "card" }, ...parts);
+  const about = [html("h2", {}, title), html("p", { className: "muted" }, note)];
+  const className = columns.length > 2 ? "card wide" : "card";
+  return html("section", { className }, ...about, table(title, [["", ...columns], ...body]));
 }
 
 export const openCoverage = latest(find("#coverage"), coverage, (tables) => {

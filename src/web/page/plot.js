@@ -65,7 +65,10 @@ function draw(canvas) {
   /** @param {number} share */
   const y = (share) => bottom - share * (bottom - top);
   /** The middle of a label that is kept inside the canvas. @param {Tick} tick */
-  const middle = ({ at, label }) => Math.min(x(at), width - (label.length * LETTER_WIDTH) / 2);
+  const middle = ({ at, label }) => {
+    const half = (label.length * LETTER_WIDTH) / 2;
+    return Math.max(half, Math.min(x(at), width - half));
+  };
 
   const parts = [
     svg("text", { x: 0, y: 12 }, plot.y_label),
