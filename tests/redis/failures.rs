@@ -13,6 +13,7 @@ use crate::support::{Ran, bucketproof};
 
 crate::tests!(
     early_expiry_is_told,
+    an_overflowed_ttl_is_told,
     harmless_expiry_is_not,
     errors_keep_their_line,
     a_loop_fails_only_its_case,
@@ -34,6 +35,12 @@ fn early_expiry_is_told(rig: &Rig) {
         "3 of 10 tokens",
     ];
     assert_has(&failure(&mut driver, trace(10.0, (1, 1), &[(0, 10.0), (3000, 5.0)])), &parts);
+}
+
+fn an_overflowed_ttl_is_told(rig: &Rig) {
+    let script = edited(SAMPLE, "string.format(\"%d\", ttl_ms)", "'-9223372036854775808'");
+    let report = failure(&mut rig.start(&script, SAMPLE_BINDING), trace(1.0, (1, 1), &[(0, 1.0), (0, 1.0)]));
+    assert_has(&report, &["had expired at step 1"]);
 }
 
 fn harmless_expiry_is_not(rig: &Rig) {

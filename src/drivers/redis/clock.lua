@@ -121,7 +121,11 @@ for command, form in pairs({ EXPIRE = FORMS.EX, PEXPIRE = FORMS.PX, EXPIREAT = F
   commands[command] = function(run, name, key, value, ...)
     local deadline = deadline_of(value, form)
     if not deadline then
-      return run(name, key, value, ...)
+      local reply = run(name, key, value, ...)
+      if reply == 1 and tonumber(value) <= 0 then
+        expire(key, now_ms, true)
+      end
+      return reply
     end
     return gave(key, deadline, run("PEXPIREAT", key, format("%d", deadline + AHEAD_MS), ...))
   end
