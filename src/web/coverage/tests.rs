@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::corpus::GoldenFile;
+use crate::corpus::{Corpus, GoldenFile};
 
 /// The conditions that one case meets, as `table: row / column`.
 fn met(suite: &str, scenario: &str) -> Vec<String> {
@@ -71,4 +71,14 @@ fn with_no_cases_all_that_can_happen_is_a_hole() {
     assert_eq!(holes(steps, "Refills part way from empty"), [true; 5]);
     assert_eq!(holes(steps, "Starts above capacity"), [true, true, false, false, true]);
     assert_eq!(holes(traces, "Starts above capacity"), [false; 5]);
+}
+
+#[test]
+fn the_built_in_corpus_has_no_hole() {
+    for table in tables(Corpus::embedded().cases()) {
+        for row in &table.rows {
+            let hole = row.cells.iter().position(|cell| cell.as_ref().is_some_and(Vec::is_empty));
+            assert_eq!(hole.map(|column| table.columns[column]), None, "{}: {}", table.title, row.label);
+        }
+    }
 }

@@ -54,6 +54,7 @@ function showList({ found, count }, state) {
   const shown = chosen ?? found[0]?.id;
   // The link that led here is about to be replaced, so the focus moves on to what it led to.
   const cameByLink = find("#corpus .columns").contains(document.activeElement);
+  find("#corpus").classList.toggle("has-case", chosen !== undefined);
   const links = found.map(({ id, suite, why }) => {
     const href = addressOf("corpus", { ...filters, case: id });
     const parts = [html("code", {}, id), html("span", { className: "mark" }, suite), html("small", {}, why)];
@@ -71,7 +72,6 @@ function showList({ found, count }, state) {
   find("#count").textContent = count;
   find("#clear").hidden = Object.keys(filters).length === 0;
   find("#back").setAttribute("href", addressOf("corpus", filters));
-  find("#corpus").classList.toggle("has-case", chosen !== undefined);
   find("#case").hidden = shown === undefined;
   if (shown !== undefined) openCase({ id: shown });
   if (cameByLink) find(chosen === undefined ? "#count" : "#case-id").focus();
