@@ -68,6 +68,17 @@ fn times_keep_the_digits_that_a_double_would_lose() {
 }
 
 #[test]
+fn costs_are_fractions_only_while_that_stays_cheap() {
+    let tokens = |rows: String| gist(&format!("time,cost\n{rows}"), &LogOptions::default()).1;
+    let thirds = format!("0,{}\n", 1.0 / 3.0).repeat(3);
+    assert_eq!(tokens(thirds.clone()), 1.0);
+    // Each pair adds up to 1, and together their denominators leave no room for a 3.
+    let pairs = [(1, 997), (996, 997), (1, 991), (990, 991), (1, 983), (982, 983)];
+    let rows = pairs.map(|(p, q)| format!("0,{}\n", f64::from(p) / f64::from(q))).concat();
+    assert_eq!(tokens(rows + &thirds), 4f64.next_down());
+}
+
+#[test]
 fn a_row_far_out_of_place_is_named() {
     let rows: String = (1..=100_001).map(|at| format!("{at}\n")).collect();
     assert_eq!(gist(&format!("{rows}1.25\n"), &LogOptions::default()).3, 1.5);

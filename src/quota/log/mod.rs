@@ -1,6 +1,7 @@
 //! Recorded traffic: CSV or JSON Lines, read as a stream.
 
 mod cells;
+mod fractions;
 mod json;
 mod layout;
 mod names;

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::cells::Time;
-use crate::core::{Exact, Positive};
+use super::fractions::Fractions;
+use crate::core::Positive;
 use crate::quota::Error;
 use crate::quota::traffic::Request;
 
@@ -32,6 +33,7 @@ pub(super) struct InOrder<F> {
     any_late: bool,
     origin: Option<Time>,
     last_sent: Option<Row>,
+    fractions: Fractions,
     send: F,
 }
 
@@ -43,6 +45,7 @@ impl<F: FnMut(Request)> InOrder<F> {
             any_late: false,
             origin: None,
             last_sent: None,
+            fractions: Fractions::new(),
             send,
         }
     }
@@ -81,7 +84,7 @@ impl<F: FnMut(Request)> InOrder<F> {
         };
         self.last_sent = Some(row);
         let at = row.time.since(*self.origin.get_or_insert(row.time));
-        let cost = Exact::from(Positive::new(f64::from_bits(row.cost_bits))?);
+        let cost = self.fractions.meaning(Positive::new(f64::from_bits(row.cost_bits))?);
         (self.send)(Request { at, cost, line: Some(row.line) });
         Some(())
     }
