@@ -66,7 +66,8 @@ impl Bucket {
         self.refill(&Exact::ZERO);
     }
 
-    fn refill(&mut self, elapsed: &Exact) {
+    /// Adds what `elapsed` seconds earn, for a caller that keeps the time itself.
+    pub fn refill(&mut self, elapsed: &Exact) {
         self.balance = rule::refill(&self.balance, elapsed, &self.rate, &self.capacity);
     }
 }

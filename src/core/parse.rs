@@ -50,25 +50,26 @@ impl Given<'_> {
             return Err("is given twice".to_owned());
         }
         let text = value.get();
-        text.parse().or_else(|_| {
-            let not = match text.as_bytes()[0] {
-                b'[' => "an array".to_owned(),
-                b'{' => "an object".to_owned(),
-                b'"' => match number_in_string(text) {
-                    Some(number) => return Ok(number),
-                    None if text.len() > 40 => "a long string".to_owned(),
-                    None => text.to_owned(),
-                },
-                _ => text.to_owned(),
-            };
-            Err(format!("must be a finite number, not {not}"))
-        })
+        let not = match (finite(text).or_else(|| number_in_string(text)), text.as_bytes()[0]) {
+            (Some(number), _) => return Ok(number),
+            (_, b'[') => "an array",
+            (_, b'{') => "an object",
+            (_, b'"') if text.len() > 40 => "a long string",
+            _ if text.len() > 40 => "one so large",
+            _ => text,
+        };
+        Err(format!("must be a finite number, not {not}"))
     }
+}
+
+#[inline]
+fn finite(json: &str) -> Option<f64> {
+    json.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 fn number_in_string(json: &str) -> Option<f64> {
     let content: String = serde_json::from_str(json).ok()?;
-    serde_json::from_str::<&RawValue>(&content).ok()?.get().parse().ok()
+    finite(serde_json::from_str::<&RawValue>(&content).ok()?.get())
 }
 
 /// The same letters but for case and punctuation, one slip away, or a part of the name such as `rate`.

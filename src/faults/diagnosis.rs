@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::catalogue::DENIALS_STORE_NOTHING;
 use super::evidence::{Evidence, Fit};
 use super::model::{Model, SECOND, Stage, Tweak};
 use super::{Fault, all};
@@ -36,9 +37,11 @@ impl fmt::Display for Finding {
     }
 }
 
+type Declare = fn(&mut Traits);
+
 /// Designs that are right once they are declared.
 #[rustfmt::skip]
-const UNDECLARED: &[(&str, fn(&mut Traits))] = &[
+const UNDECLARED: &[(&str, Declare)] = &[
     ("balances are reported as whole tokens", |traits| traits.remaining = Remaining::Floor),
     ("waits are rounded up to whole milliseconds", |traits| traits.wait_resolution_ns = Some(1_000_000)),
     ("waits are rounded up to whole seconds", |traits| traits.wait_resolution_ns = Some(1_000_000_000)),
@@ -64,6 +67,16 @@ const PHASES: [&[Tweak]; 3] = [
     &[(Stage::Setup, |b| b.stamp = -((b.epoch / SECOND).round() % b.period) * SECOND)],
 ];
 
+/// Choices that change nothing in a correct limiter, and change how a fault shows: whether denials are stored, whether
+/// the bucket is made at its first use, and whether a wait comes from the rate as it was given.
+const HABITS: [Tweak; 3] = [
+    DENIALS_STORE_NOTHING,
+    (Stage::Request, |b| b.stamp = if b.written.is_none() { b.now } else { b.stamp }),
+    (Stage::Report, |b| b.wait *= if b.batch > 0.0 { b.rate * b.period / b.batch } else { 1.0 }),
+];
+/// Habits are tried on this many of the best theories.
+const FINALISTS: usize = 6;
+
 #[derive(Clone, Copy)]
 enum Cause {
     Fault(&'static Fault),
@@ -82,8 +95,33 @@ impl Theory {
         Self { model, score: fits.iter().map(|fit| fit.weight()).sum(), fits }
     }
 
-    fn count(&self, which: impl Fn(Fit) -> bool) -> usize {
-        self.fits.iter().filter(|&&fit| which(fit)).count()
+    fn with_best_habits(self, evidence: &Evidence<'_>) -> Self {
+        HABITS.iter().fold(self, |theory, habit| {
+            let mut other = Self::new(theory.model.clone().with(&[*habit]), evidence);
+            // Of two theories that fit alike, the one that assumes less wins.
+            other.score -= 1;
+            if other.score > theory.score { other } else { theory }
+        })
+    }
+
+    fn convinces(&self, evidence: &Evidence<'_>) -> bool {
+        let count = |which: Fit| self.fits.iter().filter(|&&fit| fit == which).count();
+        let explained = self.fits.iter().filter(|fit| fit.explains()).count();
+        // Crashes that nothing explains say nothing about the wrong answers, but a cause must explain most crashes or none.
+        let is_crash = |graded: &Graded<'_>| matches!(graded.failure(), Some(Failure::Broken(_)));
+        let crashes_count =
+            evidence.cases.iter().zip(&self.fits).any(|(graded, fit)| is_crash(graded) && fit.explains());
+        let counts = |graded: &&&Graded<'_>| {
+            matches!(graded.failure(), Some(Failure::Wrong(_))) || (crashes_count && is_crash(graded))
+        };
+        let failures = evidence.cases.iter().filter(counts).count();
+        // A float clock may tick a hair away from the model's, so less is asked where the traits cure everything.
+        if evidence.is_cured_by(&self.model) {
+            return explained * 2 >= failures && count(Fit::Refuted) * 4 <= explained;
+        }
+        explained * 5 >= failures * 4
+            && count(Fit::Refuted) * 12 + count(Fit::Different) * 6 <= explained
+            && count(Fit::UpToFailure) * 2 <= explained
     }
 }
 
@@ -96,7 +134,7 @@ pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
     let mut theory = Theory::new(Model::correct(hello.traits), &evidence);
     let mut findings = Vec::new();
     while findings.len() < MOST_CAUSES
-        && let Some((cause, better)) = best_addition(&theory, &evidence)
+        && let Some((cause, better)) = best_addition(&theory, &evidence, &findings)
     {
         let newly_explained =
             (0..evidence.cases.len()).filter(|&index| better.fits[index].explains() && !theory.fits[index].explains());
@@ -105,16 +143,7 @@ pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
         findings.push(cause.finding(&theory.model.traits, cases, failures));
         theory = better;
     }
-    // Crashes that nothing explains say nothing about the wrong answers, but a cause must explain most crashes or none.
-    let is_crash = |graded: &Graded<'_>| matches!(graded.failure(), Some(Failure::Broken(_)));
-    let crashes_count = evidence.cases.iter().zip(&theory.fits).any(|(graded, fit)| is_crash(graded) && fit.explains());
-    let counts = |graded: &&&Graded<'_>| {
-        matches!(graded.failure(), Some(Failure::Wrong(_))) || (crashes_count && is_crash(graded))
-    };
-    let wrong = evidence.cases.iter().filter(counts).count();
-    let explained = theory.count(Fit::explains);
-    let against = theory.count(|fit| fit == Fit::Refuted) * 2 + theory.count(|fit| fit == Fit::Different);
-    if explained * 3 < wrong * 2 || against * 4 > explained {
+    if !theory.convinces(&evidence) {
         findings.clear();
     }
     findings.sort_by_key(|finding: &Finding| std::cmp::Reverse(finding.cases.len()));
@@ -122,7 +151,7 @@ pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
 }
 
 /// The one cause that improves the theory most. `None` if nothing does, or if the evidence cannot tell two faults apart.
-fn best_addition(theory: &Theory, evidence: &Evidence<'_>) -> Option<(Cause, Theory)> {
+fn best_addition(theory: &Theory, evidence: &Evidence<'_>, found: &[Finding]) -> Option<(Cause, Theory)> {
     let unexplained =
         || evidence.cases.iter().zip(&theory.fits).filter(|(_, fit)| !fit.explains()).map(|(graded, _)| graded);
     let traits = UNDECLARED.iter().map(|&(design, declare)| {
@@ -130,7 +159,8 @@ fn best_addition(theory: &Theory, evidence: &Evidence<'_>) -> Option<(Cause, The
         declare(&mut model.traits);
         (Cause::Trait(design, model.traits), model)
     });
-    let faults = all()
+    let new_faults = all().filter(|fault| found.iter().all(|finding| finding.id != fault.id));
+    let faults = new_faults
         .flat_map(|fault| fault.forms.iter().map(move |form| (Cause::Fault(fault), theory.model.clone().with(form))));
     let phased = |(cause, model): (Cause, Model)| {
         let phases = if model.traits.refill == Refill::Continuous { &PHASES[..1] } else { &PHASES[..] };
@@ -145,6 +175,9 @@ fn best_addition(theory: &Theory, evidence: &Evidence<'_>) -> Option<(Cause, The
     candidates.retain(|(promise, ..)| *promise > most / 3);
     let mut scored: Vec<_> =
         candidates.into_iter().map(|(_, cause, model)| (cause, Theory::new(model, evidence))).collect();
+    scored.sort_by_key(|(_, theory)| std::cmp::Reverse(theory.score));
+    let finalists = scored.into_iter().take(FINALISTS);
+    let mut scored: Vec<_> = finalists.map(|(cause, theory)| (cause, theory.with_best_habits(evidence))).collect();
     scored.sort_by_key(|(_, theory)| std::cmp::Reverse(theory.score));
     let mut scored = scored.into_iter();
     let (cause, best) = scored.next().filter(|(_, best)| best.score > theory.score + Fit::UpToFailure.weight() - 1)?;

@@ -15,8 +15,8 @@ pub(super) enum Fit {
     Whole,
     /// The case failed, and the model gives the same answers up to and with the first wrong one.
     UpToFailure,
-    /// The case failed, and would not have under the model's traits.
-    Excused,
+    /// The case failed, and the model's traits would have kept it from being sent.
+    RuledOut,
     /// The model passes the case, whatever the implementation did.
     Silent,
     /// Both fail, in different ways.
@@ -27,14 +27,13 @@ pub(super) enum Fit {
 
 impl Fit {
     pub fn explains(self) -> bool {
-        matches!(self, Self::Whole | Self::UpToFailure | Self::Excused)
+        matches!(self, Self::Whole | Self::UpToFailure | Self::RuledOut)
     }
 
     pub fn weight(self) -> i64 {
         match self {
             Self::Whole => 3,
-            Self::UpToFailure => 2,
-            Self::Excused => 1,
+            Self::UpToFailure | Self::RuledOut => 2,
             Self::Silent => 0,
             Self::Different => -1,
             Self::Refuted => -4,
@@ -88,7 +87,7 @@ impl<'a> Evidence<'a> {
     pub fn explanation(&self, model: &Model, graded: &Graded<'_>, beyond: usize) -> Option<Fit> {
         let failure = graded.failure()?;
         if self.rules_out(model, graded) {
-            return Some(Fit::UpToFailure);
+            return Some(Fit::RuledOut);
         }
         let (wrong_step, wrong_output) = match failure {
             Failure::Wrong(mismatch) => (mismatch.step, mismatch.output),
@@ -112,15 +111,7 @@ impl<'a> Evidence<'a> {
             agreed += usize::from(goes_on);
             goes_on && agreed <= wrong_step.saturating_add(beyond)
         });
-        let excused = || {
-            model.traits != self.hello.traits
-                && grade(graded.case, &graded.reply, &model.traits, Strictness::Tolerant) == Verdict::Pass
-        };
-        match explains {
-            true if agreed == answers.len() => Some(Fit::Whole),
-            true => Some(Fit::UpToFailure),
-            false => excused().then_some(Fit::Excused),
-        }
+        explains.then_some(if agreed == answers.len() { Fit::Whole } else { Fit::UpToFailure })
     }
 
     fn misfit(&self, model: &Model, graded: &Graded<'_>) -> Fit {
@@ -139,6 +130,14 @@ impl<'a> Evidence<'a> {
             Some(Failure::Wrong(_)) if model_fails => Fit::Different,
             _ => Fit::Silent,
         }
+    }
+
+    /// Whether nothing would fail if the implementation declared the model's traits.
+    pub fn is_cured_by(&self, model: &Model) -> bool {
+        let passes = |graded: &Graded<'_>| {
+            grade(graded.case, &graded.reply, &model.traits, Strictness::Tolerant) == Verdict::Pass
+        };
+        self.cases.iter().all(|graded| self.rules_out(model, graded) || passes(graded))
     }
 
     /// Whether the model's traits would have kept this case from being sent.

@@ -197,7 +197,8 @@ impl Model {
         let (capacity, rate) = (input.capacity.get(), input.refill_rate.get());
         let batch = Rate::from_per_second(input.refill_rate).map(|rate| (rate.tokens() as f64, rate.period_s() as f64));
         let (batch, period) = batch.unwrap_or((rate, 1.0));
-        State { tokens: input.tokens.get(), ..self.setup(State { capacity, rate, batch, period, ..State::default() }) }
+        let new = self.setup(State { capacity, rate, batch, period, ..State::default() });
+        State { tokens: input.tokens.get(), written: Some((0.0, 0.0)), ..new }
     }
 
     #[inline]

@@ -26,6 +26,8 @@ pub(super) struct Envelope<'a> {
     /// How far the clock is behind the latest time seen, in seconds.
     behind: f64,
     report_noise: f64,
+    /// How far a float timestamp that is moved on by sums may have strayed, in seconds. It touches waits alone.
+    drift: f64,
 }
 
 impl<'a> Envelope<'a> {
@@ -58,13 +60,14 @@ impl<'a> Envelope<'a> {
             pace,
             plain: Span::point(tokens),
             balance: Span::point(tokens.min(capacity)),
-            whole: is_whole(tokens.min(capacity)),
+            whole: is_held_exactly(tokens.min(capacity)),
             on_grid: true,
             // An adapter may play a step case on today's clock.
             epoch_s: 2e9,
             latest_ns: 0,
             behind: 0.0,
             report_noise: 0.0,
+            drift: 0.0,
         }
     }
 
@@ -72,6 +75,7 @@ impl<'a> Envelope<'a> {
         self.behind = self.latest_ns.saturating_sub(at_ns) as f64 / 1e9;
         if at_ns > self.latest_ns {
             let elapsed = (at_ns - self.latest_ns) as f64 / 1e9;
+            self.drift += if self.latest_ns > 0 { self.epoch_s * f64::EPSILON / 2.0 } else { 0.0 };
             self.latest_ns = at_ns;
             self.refill(elapsed, at_ns as f64);
         }
@@ -90,7 +94,7 @@ impl<'a> Envelope<'a> {
         let low = (self.plain.low - slack).max(self.balance.low);
         self.balance = Span { low, high: (self.plain.high + slack).max(low) }.capped(self.capacity);
         if self.plain.low - slack >= self.capacity {
-            self.whole = is_whole(self.capacity);
+            self.whole = is_held_exactly(self.capacity);
         }
     }
 
@@ -152,7 +156,7 @@ impl<'a> Envelope<'a> {
 
     fn wait(&self, cost: f64, available: Span, noise: f64) -> Span {
         let deficit = available.widened(noise).short_of(cost);
-        let error = self.clock_error();
+        let error = self.clock_error() + self.drift;
         let resolution = self.traits.wait_resolution_ns.unwrap_or(0) as f64 / 1e9;
         // Ticks counted from 1970 come early for a bucket that was made between two of them.
         let early = if self.on_grid && !self.pace.is_on_grid(self.epoch_s * 1e9) { self.pace.tick } else { 0.0 };
@@ -198,10 +202,15 @@ impl<'a> Envelope<'a> {
         self.on_grid = self.on_grid && self.pace.is_on_grid(self.latest_ns as f64);
         self.balance = self.balance.capped(self.capacity);
         self.plain = self.balance;
-        self.whole &= is_whole(self.capacity);
+        self.whole &= is_held_exactly(self.capacity);
     }
 }
 
 fn is_whole(tokens: f64) -> bool {
     tokens as i64 as f64 == tokens
+}
+
+/// Lua turns a number into text with 14 digits.
+fn is_held_exactly(balance: f64) -> bool {
+    is_whole(balance) && balance < 1e14
 }

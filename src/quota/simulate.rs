@@ -123,10 +123,7 @@ impl Meter {
     }
 
     fn offer(&mut self, request: &Request, gap: &Exact) -> bool {
-        // The bucket's clock has whole nanoseconds, so a gap such as 1/3 s goes in as the rate of one tick.
-        self.bucket.retune(self.capacity.clone(), &(gap * &self.rate) / &Exact::from_nanos(1));
-        self.bucket.advance_to(self.bucket.now_ns() + 1);
-        self.bucket.retune(self.capacity.clone(), self.rate.clone());
+        self.bucket.refill(gap);
         self.plot(request);
         let price = if self.kind == Kind::Token { &request.cost } else { &self.capacity };
         let admitted = self.bucket.try_take(price);

@@ -62,7 +62,7 @@ impl<L: Limiter> Limiter for Undeclared<L> {
     fn new(setup: Setup) -> Result<Self, String> {
         let traits = L::traits();
         let fits = setup.refill_rate > 0.0 || traits.zero_rate;
-        if fits { L::new(setup).map(Self) } else { panic!("a rate of 0") }
+        if fits { L::new(setup).map(Self) } else { std::panic::resume_unwind(Box::new("a rate of 0")) }
     }
 
     fn take(&mut self, now: Duration, cost: f64) -> Answer {
@@ -79,7 +79,7 @@ fn gives_the_traits_to_declare() {
     let coarse = diagnosed::<Undeclared<Doubles<false, 1_000_000>>>();
     assert!(coarse.iter().any(|finding| finding.fix.contains(r#""clock_resolution_ns":1000000 "#)), "{coarse:?}");
     assert_eq!(ids(coarse), ["clock_resolution_ns", "wait_resolution_ns"]);
-    assert_eq!(ids(diagnosed::<Undeclared<Gcra<false>>>()), ["remaining", "whole_tokens", "zero_rate"]);
+    assert_eq!(ids(diagnosed::<Undeclared<Gcra<false>>>()), ["cost-rounded", "remaining", "zero_rate"]);
     assert_eq!(ids(diagnosed::<Undeclared<Batches<FROM_START, false>>>()), ["refill", "zero_rate"]);
 }
 

@@ -54,6 +54,10 @@ fn a_wait_is_never_short_and_long_by_less_than_its_resolution() {
     spans(&asking(3.0), json!({}), false, "wait_seconds", [0.999_995, 0.999_996, 1.000_004, 1.000_005]);
     spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000}), false, "wait_seconds", [0.999, 1.0, 1.001, 1.0011]);
     spans(&asking(1.0), json!({"wait_resolution_ns": 1_000_000}), true, "wait_seconds", [-1e-9, 0.0, 0.0, 1e-9]);
+    let steps = json!([{"at_s": 0, "request_count": 1, "repeat": 101, "every_s": 1}]);
+    let polled =
+        case("trace", json!({"capacity": 1, "refill_rate": "1/128", "epoch_s": 1_800_000_000, "steps": steps}));
+    spans(&polled, json!({}), false, "wait_seconds", [27.999_835, 27.999_84, 28.000_16, 28.000_165]);
     let rewound = trace(10.0, 1, &[(5.0, 10.0), (2.0, 1.0)]);
     spans(&rewound, json!({}), false, "wait_seconds", [0.99, 1.0, 4.0, 4.01]);
 }

@@ -27,7 +27,8 @@ fn whole_number_ties_are_strict_on_a_new_rested_or_frozen_bucket() {
     assert_eq!(demanded(&trace(10.0, 3, &[(0.0, 3.0), (1e-9, 7.0)]), &none), "allow");
     assert_eq!(demanded(&trace(10.0, 1, &[(0.0, 0.5), (0.6, 10.0)]), &none), "allow");
     assert_eq!(demanded(&trace(10.0, 0, &[(0.0, 3.0), (5.5, 7.0)]), &none), "allow");
-    assert_eq!(demanded(&trace(9e15, 1, &[(0.0, 9e15), (0.0, 1.0)]), &none), "deny");
+    assert_eq!(demanded(&trace(9e13, 1, &[(0.0, 9e13), (0.0, 1.0)]), &none), "deny");
+    assert_eq!(demanded(&trace(1e14, 1, &[(0.0, 1e14), (0.0, 1.0)]), &none), "either");
     assert_eq!(demanded(&step([10.0, 1.0, 5.0, 0.0, 5.0]), &none), "allow");
     assert_eq!(demanded(&step([10.0, 1.0, 25.5, 0.0, 10.0]), &none), "allow");
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::inline::{line_each, one_line, raw};
-use crate::core::{Input, Positive};
+use crate::core::{Input, InvalidInput, Positive};
 use crate::corpus::{Action, BadInput, Case, Expected, Quota, Rate, Run, Scenario, Seconds, Suite, Trace};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -77,7 +77,7 @@ impl StoredCase {
             return Err("needs a \"why\"".to_owned());
         }
         let scenario = match suite {
-            Suite::Step => Scenario::Step(part("input", &required("input", &mut self.input)?)?, self.take_expect()?),
+            Suite::Step => Scenario::Step(self.take_input()?, self.take_expect()?),
             Suite::Validation => Scenario::Validation(self.take_bad_input()?, self.take_expect()?),
             _ => Scenario::Trace(self.take_trace(suite)?),
         };
@@ -98,6 +98,14 @@ impl StoredCase {
 
     fn take_expect<T: DeserializeOwned>(&mut self) -> Result<Option<T>, String> {
         self.expect.take().map(|expect| part("expect", &expect)).transpose()
+    }
+
+    fn take_input(&mut self) -> Result<Input, String> {
+        let json = required("input", &mut self.input)?;
+        part("input", &json).map_err(|problem| match Input::from_json(json.get()) {
+            Err(InvalidInput { field: Some(_), message }) => format!("has a bad \"input\": {message}"),
+            _ => problem,
+        })
     }
 
     fn take_bad_input(&mut self) -> Result<BadInput, String> {

@@ -53,6 +53,17 @@ pub(super) const FAULTS: &[Fault] = &[
         forms: &[&[ONE_MORE_FITS], &[ONE_MORE_FITS, (Setup, |b| b.tokens += 1.0)]],
     },
     Fault {
+        id: "cap-too-high",
+        description: "after a rest the bucket holds more than its capacity",
+        fix: "cap at the capacity itself",
+        reports: &[],
+        forms: &[
+            &[(Cap, |b| b.available = (b.capacity + 2.0).min(b.tokens + b.earned))],
+            &[(Cap, |b| b.available = (b.capacity * 1.1).min(b.tokens + b.earned))],
+            &[(Cap, |b| b.available = (b.capacity * 2.0).min(b.tokens + b.earned))],
+        ],
+    },
+    Fault {
         id: "cap-one-too-low",
         description: "the bucket holds one token fewer than its capacity, at least after a rest",
         fix: "cap at the capacity itself",

@@ -26,7 +26,7 @@ pub(super) static FAMILIES: [&[Fault]; 8] = [
 ];
 
 /// No fault by itself: many limiters write only when they admit. It changes how other faults show.
-const DENIALS_STORE_NOTHING: Tweak = (Stage::Charge, |b| {
+pub(super) const DENIALS_STORE_NOTHING: Tweak = (Stage::Charge, |b| {
     if !b.allowed {
         b.discard()
     }

@@ -1,6 +1,5 @@
 //! Faults in how long the state is kept.
 
-use super::DENIALS_STORE_NOTHING;
 use crate::faults::Fault;
 use crate::faults::model::Stage::*;
 use crate::faults::model::{SECOND, ceil_to, floor_to};
@@ -21,9 +20,7 @@ pub(super) const FAULTS: &[Fault] = &[
         reports: &["https://github.com/spring-cloud/spring-cloud-gateway/pull/2453"],
         forms: &[
             &[(Request, |b| b.expire_after(floor_to(2.0 * b.fill_time(), 1.0)))],
-            &[(Request, |b| b.expire_after(floor_to(2.0 * b.fill_time(), 1.0))), DENIALS_STORE_NOTHING],
             &[(Request, |b| b.expire_after(floor_to(b.fill_time(), 1.0)))],
-            &[(Request, |b| b.expire_after(floor_to(b.fill_time(), 1.0))), DENIALS_STORE_NOTHING],
         ],
     },
     Fault {
@@ -33,7 +30,6 @@ pub(super) const FAULTS: &[Fault] = &[
         reports: &[],
         forms: &[
             &[(Request, |b| b.expire_after(ceil_to(b.fill_time() / 2.0, 1.0)))],
-            &[(Request, |b| b.expire_after(ceil_to(b.fill_time() / 2.0, 1.0))), DENIALS_STORE_NOTHING],
             &[(Request, |b| b.expire_after(b.fill_time() / 2.0))],
             &[(Request, |b| b.expire_after(b.fill_time() * 0.9))],
             &[(Request, |b| b.expire_after(b.period))],

@@ -68,6 +68,16 @@ pub(super) const FAULTS: &[Fault] = &[
         ],
     },
     Fault {
+        id: "short-gaps-ignored",
+        description: "a very short gap between calls earns nothing, yet the timestamp moves on",
+        fix: "credit every gap, or leave the timestamp alone when nothing is credited",
+        reports: &[],
+        forms: &[
+            &[(Elapse, |b| b.elapsed *= f64::from(b.elapsed >= MILLISECOND))],
+            &[(Elapse, |b| b.elapsed *= f64::from(b.elapsed >= 10.0 * MILLISECOND))],
+        ],
+    },
+    Fault {
         id: "elapsed-rounded-up",
         description: "elapsed time is rounded up, so each poll earns time that has not passed",
         fix: "keep the fraction",
