@@ -1,0 +1,3 @@
+//! Limits.
+
+fn main() {}
