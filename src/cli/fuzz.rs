@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::check::progress::with_progress;
 use super::target::Target;
 use crate::check::{Graded, Summary};
+use crate::corpus::Suite;
 use crate::drivers::child::catch_interrupts;
 use crate::faults::Finding;
 use crate::fuzz::{Counterexample, Plan, fuzz, save, stable_id};
@@ -31,6 +32,9 @@ pub struct Args {
     /// Stop looking after this long, such as 30s or 5m
     #[arg(long, value_parser = duration)]
     time: Option<Duration>,
+    /// Only this suite; may be repeated [default: all that it takes]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    suite: Vec<Suite>,
     /// Keep the counterexample as a golden, in this folder or .json file
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -62,6 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     let plan = Plan {
         seed: args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
         cases: args.cases.unwrap_or(if args.time.is_some() { u64::MAX } else { DEFAULT_CASES }),
+        suites: if args.suite.is_empty() { &Suite::ALL } else { &args.suite },
         time: args.time,
         strictness: if args.exact { Strictness::Exact } else { Strictness::Tolerant },
     };
@@ -97,7 +102,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
 
 struct Report<'a> {
     args: &'a Args,
-    plan: Plan,
+    plan: Plan<'a>,
     name: String,
     summary: Summary,
     failure: Option<(Graded<'a>, &'a [Finding])>,
@@ -125,7 +130,12 @@ impl Report<'_> {
                 Some(file) => {
                     self.command(&["check", "--goldens", &file.display().to_string(), "--only", &graded.case.id])
                 }
-                None => self.command(&["fuzz", "--seed", &seed, "--cases", &cases]),
+                None => {
+                    let suites = self.args.suite.iter().flat_map(|suite| ["--suite", suite.name()]);
+                    self.command(
+                        &["fuzz", "--seed", &seed, "--cases", &cases].into_iter().chain(suites).collect::<Vec<_>>(),
+                    )
+                }
             };
             match &self.saved {
                 Some(file) => writeln!(text, "Saved in {}.\nRerun: {rerun}\n", file.display())?,

@@ -53,7 +53,7 @@ impl Exact {
     }
 
     /// Whether this is zero.
-    #[inline]
+    #[inline(always)]
     pub fn is_zero(&self) -> bool {
         match &self.0 {
             Repr::Small(small) => small.numerator == 0,
@@ -62,7 +62,7 @@ impl Exact {
     }
 
     /// `self - other`, or zero if that would be negative.
-    #[inline]
+    #[inline(always)]
     pub fn saturating_sub(&self, other: &Self) -> Self {
         self.combine(other, Small::saturating_sub, |left, right| (left - right).max(RBig::ZERO))
     }
@@ -93,20 +93,20 @@ impl Exact {
     }
 
     /// [`down`](Self::down), with its meaning.
-    #[inline]
+    #[inline(always)]
     pub(super) fn round_down(&self) -> (f64, Self) {
         self.round(Ordering::Less)
     }
 
     /// [`up`](Self::up), with its meaning.
-    #[inline]
+    #[inline(always)]
     pub(super) fn round_up(&self) -> (f64, Self) {
         self.round(Ordering::Greater)
     }
 
     /// The closest double whose meaning equals this or lies on `side` of it. Meanings rise with doubles, so a short
     /// walk from a good guess finds it.
-    #[inline]
+    #[inline(always)]
     fn round(&self, side: Ordering) -> (f64, Self) {
         let guess = match &self.0 {
             Repr::Small(small) => small.approximate(),
@@ -116,11 +116,15 @@ impl Exact {
         if matches!(self.0, Repr::Small(small) if small.is_short_decimal()) {
             return (guess, self.clone());
         }
-        let mut here = (guess, Self::meaning(guess));
-        let started = here.1.cmp(self);
-        if started == Ordering::Equal {
-            return here;
+        let meaning = Self::meaning(guess);
+        match meaning.cmp(self) {
+            Ordering::Equal => (guess, meaning),
+            started => self.walk((guess, meaning), started, side),
         }
+    }
+
+    /// Steps from `here`, which is on the `started` side of this, until the meanings reach or cross it.
+    fn walk(&self, mut here: (f64, Self), started: Ordering, side: Ordering) -> (f64, Self) {
         loop {
             let double = if started == Ordering::Less { here.0.next_up() } else { here.0.next_down() };
             if double.is_infinite() {
@@ -135,12 +139,12 @@ impl Exact {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn meaning(double: f64) -> Self {
         Self(Repr::Small(meaning(double)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn combine(
         &self,
         other: &Self,
@@ -152,6 +156,12 @@ impl Exact {
         {
             return Self(Repr::Small(small));
         }
+        self.combine_slowly(other, slow)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn combine_slowly(&self, other: &Self, slow: fn(RBig, RBig) -> RBig) -> Self {
         Self::from_big(slow(self.to_big(), other.to_big()))
     }
 
@@ -181,7 +191,7 @@ impl Exact {
 /// The meaning of a double: the one fraction p/q with p * q <= 10^12 whose nearest double it is, or else its shortest
 /// decimal.
 impl<T: Into<NonNegative>> From<T> for Exact {
-    #[inline]
+    #[inline(always)]
     fn from(double: T) -> Self {
         Self::meaning(double.into().get())
     }
@@ -189,7 +199,7 @@ impl<T: Into<NonNegative>> From<T> for Exact {
 
 impl Add for &Exact {
     type Output = Exact;
-    #[inline]
+    #[inline(always)]
     fn add(self, other: Self) -> Exact {
         self.combine(other, Small::add, Add::add)
     }
@@ -197,7 +207,7 @@ impl Add for &Exact {
 
 impl Mul for &Exact {
     type Output = Exact;
-    #[inline]
+    #[inline(always)]
     fn mul(self, other: Self) -> Exact {
         self.combine(other, Small::mul, Mul::mul)
     }
@@ -206,14 +216,14 @@ impl Mul for &Exact {
 /// Panics on a divisor of zero.
 impl Div for &Exact {
     type Output = Exact;
-    #[inline]
+    #[inline(always)]
     fn div(self, other: Self) -> Exact {
         self.combine(other, Small::div, Div::div)
     }
 }
 
 impl Ord for Exact {
-    #[inline]
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         if let (Repr::Small(left), Repr::Small(right)) = (&self.0, &other.0)
             && let Some(order) = left.compare(*right)
@@ -225,7 +235,7 @@ impl Ord for Exact {
 }
 
 impl PartialOrd for Exact {
-    #[inline]
+    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

@@ -3,15 +3,11 @@
 use super::small::Small;
 
 /// A fraction p/q is simple when p * q is at most this.
-const SIMPLE: u64 = 1_000_000_000_000;
+const SIMPLE: f64 = 1e12;
 
 /// The meaning of a finite double that is not negative.
-#[inline]
+#[inline(always)]
 pub(super) fn meaning(double: f64) -> Small {
-    let whole = double as u32;
-    if f64::from(whole) == double {
-        return Small::new(whole.into(), 1, 0);
-    }
     // Under 10^7, no other simple fraction comes within an ulp of a six-place decimal, so no search is needed.
     if double < 1e7 {
         let millionths = (double * 1e6 + 0.5) as i64;
@@ -19,7 +15,13 @@ pub(super) fn meaning(double: f64) -> Small {
             return Small::new(millionths as u64, 1, -6);
         }
     }
-    searched_meaning(double)
+    let whole = double as u32;
+    if f64::from(whole) == double {
+        return Small::new(whole.into(), 1, 0);
+    }
+    // Rebuilt field by field, which lets the paths above stay in registers.
+    let Small { numerator, denominator, exponent } = searched_meaning(double);
+    Small::new(numerator as u64, denominator, exponent)
 }
 
 /// The definition, with no shortcut.
@@ -35,27 +37,24 @@ fn simple_fraction(double: f64) -> Option<Small> {
     let bits = double.to_bits();
     let mantissa = bits & ((1 << 52) - 1) | (1 << 52);
     let scale = 1u128 << (1075 - (bits >> 52));
-    // The first division may need 128 bits. What it leaves fits in 64.
+    // The first division may need 128 bits. What it leaves fits in 64. Doubles hold p and q exactly while they matter.
     let (mut previous, mut current, mut dividend, mut divisor) = if double < 1.0 {
         let term = scale / u128::from(mantissa);
-        ((0, 1), (1, term as u64), mantissa, (scale - term * u128::from(mantissa)) as u64)
+        ((0.0, 1.0), (1.0, term as i64 as f64), mantissa, (scale - term * u128::from(mantissa)) as u64)
     } else {
         let scale = scale as u64;
-        ((1, 0), (mantissa / scale, 1), scale, mantissa % scale)
+        ((1.0, 0.0), ((mantissa / scale) as i64 as f64, 1.0), scale, mantissa % scale)
     };
-    loop {
+    while current.0 * current.1 <= SIMPLE {
         let (p, q) = current;
-        if p.checked_mul(q)? > SIMPLE {
-            return None;
+        if p / q == double {
+            return Some(Small::new(p as i64 as u64, q as i64 as u64, 0));
         }
-        if p as i64 as f64 / q as i64 as f64 == double {
-            return Some(Small::new(p, q, 0));
-        }
-        let term = dividend.checked_div(divisor)?;
+        let term = dividend.checked_div(divisor)? as i64 as f64;
         (dividend, divisor) = (divisor, dividend % divisor);
-        let next = (term.checked_mul(p)?.checked_add(previous.0)?, term.checked_mul(q)?.checked_add(previous.1)?);
-        (previous, current) = (current, next);
+        (previous, current) = (current, (term * p + previous.0, term * q + previous.1));
     }
+    None
 }
 
 /// The digits that serde_json, Node and Python print. Rust's own formatting breaks ties the other way.

@@ -13,20 +13,20 @@ pub(super) enum Carry {
     Exact,
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn refill(tokens: &Exact, elapsed: &Exact, rate: &Exact, capacity: &Exact) -> Exact {
     let earned = tokens + &(elapsed * rate);
     if earned < *capacity { earned } else { capacity.clone() }
 }
 
 /// The balance after paying `cost`, if it covers that.
-#[inline]
+#[inline(always)]
 pub(super) fn pay(balance: &Exact, cost: &Exact) -> Option<Exact> {
     (balance >= cost).then(|| balance.saturating_sub(cost))
 }
 
 /// The answer to a request, and the balance after it.
-#[inline]
+#[inline(always)]
 pub(super) fn spend(
     balance: &Exact,
     request: Positive,

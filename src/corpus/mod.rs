@@ -57,32 +57,25 @@ pub struct Corpus {
 impl Corpus {
     /// The corpus that is built into this crate.
     pub fn embedded() -> Self {
-        let mut corpus = Self::default();
-        let files = EMBEDDED.dirs().flat_map(Dir::files).filter(|file| is_golden(file.path()));
-        for file in files {
-            let text = file.contents_utf8().expect("goldens are UTF-8");
-            GoldenFile::parse(&Path::new("goldens").join(file.path()), text)
-                .and_then(|file| corpus.add(file))
-                .unwrap_or_else(|error| panic!("the built-in corpus is malformed: {error}"));
-        }
-        corpus
+        let parse = |file: &include_dir::File<'_>| {
+            GoldenFile::parse(&Path::new("goldens").join(file.path()), file.contents_utf8().expect("goldens are UTF-8"))
+        };
+        let files = EMBEDDED.dirs().flat_map(Dir::files).filter(|file| is_golden(file.path())).map(parse);
+        let corpus = files.collect::<Result<_, _>>().and_then(Self::from_files);
+        corpus.unwrap_or_else(|error| panic!("the built-in corpus is malformed: {error}"))
     }
 
     /// Every `.json` file under `folder`, or that one file.
     pub fn load(folder: &Path) -> Result<Self, CorpusError> {
-        let mut corpus = Self::default();
-        GoldenFile::read_all(folder)?.into_iter().try_for_each(|file| corpus.add(file))?;
-        Ok(corpus)
+        Self::from_files(GoldenFile::read_all(folder)?)
     }
 
     /// Adds the cases of `other`. One that both have, word for word, counts once.
     pub fn merge(&mut self, mut other: Self) -> Result<(), CorpusError> {
-        for case in other.cases {
-            let file = other.files.remove(&case.id).unwrap_or_default();
-            if !self.files.contains_key(&case.id) || self.get(&case.id) != Some(&case) {
-                self.insert(case, &file)?;
-            }
-        }
+        let mine: HashMap<_, _> = self.cases.iter().map(|case| (&case.id, case)).collect();
+        other.cases.retain(|case| mine.get(&case.id) != Some(&case));
+        other.cases.into_iter().try_for_each(|case| self.insert(&other.files[&case.id], case))?;
+        self.sort();
         Ok(())
     }
 
@@ -110,21 +103,28 @@ impl Corpus {
         Ok(self.cases.iter().filter(wanted).collect())
     }
 
-    fn add(&mut self, file: GoldenFile) -> Result<(), CorpusError> {
-        for case in file.cases {
-            let as_trace = case.as_trace();
-            [case].into_iter().chain(as_trace).try_for_each(|case| self.insert(case, &file.path))?;
+    fn from_files(files: Vec<GoldenFile>) -> Result<Self, CorpusError> {
+        let mut corpus = Self::default();
+        for GoldenFile { path, cases, .. } in files {
+            for case in cases {
+                let as_trace = case.as_trace();
+                [case].into_iter().chain(as_trace).try_for_each(|case| corpus.insert(&path, case))?;
+            }
         }
-        Ok(())
+        corpus.sort();
+        Ok(corpus)
     }
 
-    fn insert(&mut self, case: Case, file: &Path) -> Result<(), CorpusError> {
+    fn insert(&mut self, file: &Path, case: Case) -> Result<(), CorpusError> {
         if let Some(first) = self.files.insert(case.id.clone(), file.to_owned()) {
             return Err(CorpusError::DuplicateId { id: case.id, file: file.to_owned(), first });
         }
-        let order = |case: &Case| (case.suite, case.is_derived());
-        self.cases.insert(self.cases.partition_point(|earlier| order(earlier) <= order(&case)), case);
+        self.cases.push(case);
         Ok(())
+    }
+
+    fn sort(&mut self) {
+        self.cases.sort_by_cached_key(|case| (case.suite, case.is_derived()));
     }
 }
 

@@ -15,7 +15,7 @@ pub use save::{save, stable_id};
 use self::shrink::shrink;
 use self::simpler::complexity;
 use crate::check::{Graded, Summary, run_and_grade};
-use crate::corpus::Case;
+use crate::corpus::{Case, Suite};
 use crate::drivers::{Driver, DriverError};
 use crate::faults::{Finding, diagnose};
 use crate::grade::{Failure, Strictness};
@@ -29,9 +29,11 @@ const SHRINK_TIME: Duration = Duration::from_secs(20);
 
 /// What to try.
 #[derive(Clone, Copy, Debug)]
-pub struct Plan {
+pub struct Plan<'a> {
     /// The same seed gives the same cases.
     pub seed: u64,
+    /// The suites to generate, of those that the implementation takes.
+    pub suites: &'a [Suite],
     /// The most cases.
     pub cases: u64,
     /// No new batch starts after this long.
@@ -61,9 +63,11 @@ pub struct Counterexample {
 }
 
 /// Runs generated cases until one fails or the plan is done. `done` is called with the number just finished.
-pub fn fuzz(driver: &mut dyn Driver, plan: Plan, done: &dyn Fn(usize)) -> Result<Fuzzed, DriverError> {
+pub fn fuzz(driver: &mut dyn Driver, plan: Plan<'_>, done: &dyn Fn(usize)) -> Result<Fuzzed, DriverError> {
     let began = Instant::now();
-    let mut generator = Generator::new(plan.seed, driver.hello());
+    let mut hello = driver.hello().clone();
+    hello.suites.retain(|suite| plan.suites.contains(suite));
+    let mut generator = Generator::new(plan.seed, &hello);
     let (mut summary, mut left, mut size) = (Summary::default(), plan.cases, BATCHES.0);
     loop {
         let cases: Vec<_> = generator.by_ref().take(size.min(left) as usize).collect();

@@ -25,6 +25,7 @@ pub fn trials() -> Vec<Trial> {
                 (&report["summary"], &report["counterexample"]),
                 (&json!({"passed": 700, "failed": 0, "skipped": 0}), &json!(null))
             );
+            assert_has(&fuzz("--suite step", "correct").exits(1).stdout, &["No case ran"]);
             assert_has(&fuzz("--time 10ms", "correct").exits(0).stdout, &[" passed, 0 failed"]);
         }),
         trial("fuzz::skipping_everything_is_no_pass", &[], || {

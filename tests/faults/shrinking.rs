@@ -10,7 +10,7 @@ use bucketproof::report::describe_failure;
 
 use crate::profile::profiles;
 
-const PLAN: Plan = Plan { seed: 1, cases: 10_000, time: None, strictness: Strictness::Tolerant };
+const PLAN: Plan = Plan { seed: 1, suites: &Suite::ALL, cases: 10_000, time: None, strictness: Strictness::Tolerant };
 
 #[test]
 fn finds_every_fault_and_needs_at_most_four_steps_to_show_it() {

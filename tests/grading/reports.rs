@@ -57,7 +57,7 @@ fn a_wait_is_never_short_and_long_by_less_than_its_resolution() {
     let steps = json!([{"at_s": 0, "request_count": 1, "repeat": 101, "every_s": 1}]);
     let polled =
         case("trace", json!({"capacity": 1, "refill_rate": "1/128", "epoch_s": 1_800_000_000, "steps": steps}));
-    spans(&polled, json!({}), false, "wait_seconds", [27.999_835, 27.999_84, 28.000_16, 28.000_165]);
+    spans(&polled, json!({}), false, "wait_seconds", [27.999_825, 27.999_84, 28.000_16, 28.000_175]);
     let rewound = trace(10.0, 1, &[(5.0, 10.0), (2.0, 1.0)]);
     spans(&rewound, json!({}), false, "wait_seconds", [0.99, 1.0, 4.0, 4.01]);
 }

@@ -72,7 +72,7 @@ impl Process {
             let began = Instant::now();
             let line = session.next_line(timeout)?;
             let no_line = line.err();
-            let problem = match line.map(|line| Reply::parse(&String::from_utf8_lossy(line), Some(id), case)) {
+            let problem = match line.map(|line| parse(line, id, case)) {
                 Ok(Ok(reply)) => {
                     self.slowest_reply = self.slowest_reply.max(began.elapsed());
                     keep(reply);
@@ -98,6 +98,14 @@ impl Process {
         self.session = Some(session);
         Ok(None)
     }
+}
+
+fn parse(line: &[u8], id: u64, case: &Case) -> Result<Reply, String> {
+    Reply::parse(
+        str::from_utf8(line).map_err(|error| format!("a line on stdout is not UTF-8: {error}"))?,
+        Some(id),
+        case,
+    )
 }
 
 impl Driver for Process {

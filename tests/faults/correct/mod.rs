@@ -18,7 +18,7 @@ fn never_fails<L: Limiter>(seed: u64) {
     let mut driver = InProcess::<L>::new("correct").unwrap();
     let checked = check(&mut driver, &cases(), Strictness::Tolerant, &|_| ()).unwrap();
     assert!(checked.conforms(), "{}", checked.failures().map(describe_failure).collect::<String>());
-    let plan = Plan { seed, cases: GENERATED, time: None, strictness: Strictness::Tolerant };
+    let plan = Plan { seed, suites: L::SUITES, cases: GENERATED, time: None, strictness: Strictness::Tolerant };
     let fuzzed = fuzz(&mut driver, plan, &|_| ()).unwrap();
     if let Some(found) = fuzzed.counterexample {
         panic!("{}", describe_failure(&Graded::new(&found.case, found.reply, driver.hello(), plan.strictness)));

@@ -1,11 +1,13 @@
 //! What `check` and `fuzz` add to an adapter, and what one long-lived process saves.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use bucketproof::corpus::{Case, Corpus};
 use bucketproof::fuzz::Generator;
 use bucketproof::protocol::{Hello, write_request};
 use bucketproof::{Suite, Traits};
@@ -40,20 +42,24 @@ fn process_per_case(adapter: &Path, requests: &[u8]) -> Result<()> {
 
 pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let mut rust = Command::new(native(bench));
-    let requests = with_adapter(bench, "check --print-requests", &rust).output()?.stdout;
+    // The race suite is left out: the threads that an adapter starts for it would hide all other costs.
+    let corpus = Corpus::embedded();
+    let groups: BTreeSet<_> = corpus.cases().iter().filter(|case| case.suite != Suite::Race).map(Case::group).collect();
+    let check = groups.iter().fold("check".to_owned(), |words, group| words + " --only " + group);
+    let requests = with_adapter(bench, &format!("{check} --print-requests"), &rust).output()?.stdout;
     let file = bench.file("requests.jsonl", &requests)?;
     for (name, program, path) in
         [("Python", "python3", "examples/python/adapter.py"), ("Node", "node", "examples/node/adapter.mjs")]
     {
         let mut adapter = bench.program(program)?;
         adapter.arg(crate::root().join(path));
-        let mut check = with_adapter(bench, "check", &adapter);
+        let mut check = with_adapter(bench, &check, &adapter);
         let [ours, theirs] = race(11, [&mut || finish(&mut check), &mut || alone(&mut adapter, &file)])?;
         row(&format!("`check`, {name} adapter"), ours, "that adapter alone", theirs, Unit::Overhead, "at most 1.25x");
     }
 
     let cases = requests.iter().filter(|&&byte| byte == b'\n').count() as f64;
-    let mut check = with_adapter(bench, "check", &rust);
+    let mut check = with_adapter(bench, &check, &rust);
     let times = race(
         11,
         [&mut || finish(&mut check), &mut || process_per_case(&native(bench), &requests), &mut || {
@@ -67,20 +73,20 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let seed = bench.rng.u64(..1_000_000);
     let (mut requests, mut sampled) = (Vec::new(), 0);
     for (index, case) in
-        Generator::new(seed, &Hello::new("any", &Suite::ALL, Traits::default())).take(FUZZED).enumerate()
+        Generator::new(seed, &Hello::new("any", &[Suite::Trace], Traits::default())).take(FUZZED).enumerate()
     {
         write_request(index as u64, &case, &mut requests);
         sampled = if index < SAMPLED { requests.len() } else { sampled };
     }
     let file = bench.file("requests.jsonl", &requests)?;
-    let mut fuzz = with_adapter(bench, &format!("fuzz --seed {seed} --cases {FUZZED}"), &rust);
+    let mut fuzz = with_adapter(bench, &format!("fuzz --suite trace --seed {seed} --cases {FUZZED}"), &rust);
     let sample = &requests[..sampled];
     let [ours, each, floor] = race(
         3,
         [&mut || finish(&mut fuzz), &mut || process_per_case(&native(bench), sample), &mut || alone(&mut rust, &file)],
     )?;
     compare(
-        "`fuzz`, 200,000 cases, Rust adapter",
+        "`fuzz`, 200,000 traces, Rust adapter",
         [FUZZED as f64 / ours, SAMPLED as f64 / each, FUZZED as f64 / floor],
     );
     Ok(())

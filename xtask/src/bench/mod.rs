@@ -40,7 +40,8 @@ pub fn run(args: Args) -> Result<bool> {
         cargo
     };
     if cfg!(debug_assertions) {
-        let build = ["build", "--release", "--package=bucketproof", "--package=xtask", "--bins", "--examples"];
+        let build =
+            ["build", "--quiet", "--release", "--package=bucketproof", "--package=xtask", "--bins", "--examples"];
         ensure!(cargo().args(build).status()?.success(), "the release build failed");
         let this = std::env::current_exe()?;
         let optimised = this.ancestors().nth(2).context("no target folder")?.join("release").join("xtask");
