@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::check::progress::with_progress;
@@ -14,6 +15,7 @@ use crate::corpus::Suite;
 use crate::drivers::child::catch_interrupts;
 use crate::faults::Finding;
 use crate::fuzz::{Counterexample, Plan, fuzz, save, stable_id};
+use crate::gate::{Config, Source};
 use crate::grade::Strictness;
 use crate::protocol::write_request;
 use crate::report::describe_failure;
@@ -23,6 +25,12 @@ const DEFAULT_CASES: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// An implementation in the config; not needed if it lists only one
+    #[arg(conflicts_with = "source")]
+    name: Option<String>,
+    /// The config [default: bucketproof.toml]
+    #[arg(long, value_name = "FILE", conflicts_with = "source")]
+    config: Option<PathBuf>,
     /// The same seed gives the same cases [default: a new one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -61,6 +69,25 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     seconds.or_else(spelled).ok_or("expected a time such as 30s, 5m or 2h")
 }
 
+impl Args {
+    fn source(&self) -> anyhow::Result<Source> {
+        if let Some(source) = self.target.source() {
+            return Ok(source);
+        }
+        let config = self.config.as_deref().or(Some(Path::new(Config::DEFAULT_PATH)).filter(|path| path.exists()));
+        let config = config.context(
+            "there is no bucketproof.toml here; name an implementation: -- CMD, --redis BINDING or --url URL",
+        )?;
+        let (_, gate) = Config::read(config, self.name.as_slice())?;
+        let [only] = &gate.implementations[..] else {
+            anyhow::bail!("{} lists several implementations; name one: bucketproof fuzz NAME", config.display());
+        };
+        let mut source = only.source.clone();
+        self.target.overrule(&mut source);
+        Ok(source)
+    }
+}
+
 pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
     let plan = Plan {
@@ -70,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         time: args.time,
         strictness: if args.exact { Strictness::Exact } else { Strictness::Tolerant },
     };
-    let mut driver = args.target.start()?;
+    let mut driver = args.source()?.start()?;
     let mut fuzzed = with_progress(args.time.is_none().then_some(plan.cases), |done| fuzz(&mut *driver, plan, done))?;
     let mut report = Report {
         args: &args,
@@ -115,8 +142,10 @@ impl Report<'_> {
     }
 
     fn command(&self, words: &[&str]) -> String {
-        let flags = self.args.exact.then(|| "--exact".to_owned()).into_iter().chain(self.args.target.words());
-        format!("bucketproof {} {}", shell_words(words), shell_words(flags))
+        let Args { name, config, exact, target, .. } = self.args;
+        let config = config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
+        let flags = name.iter().cloned().chain(config).chain(exact.then(|| "--exact".to_owned())).chain(target.words());
+        format!("bucketproof {} {}", shell_words(words), shell_words(flags)).trim_end().to_owned()
     }
 
     fn text(&self) -> anyhow::Result<String> {

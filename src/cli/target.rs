@@ -3,9 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
-
-use crate::drivers::Driver;
 use crate::drivers::process::Launch;
 use crate::gate::Source;
 
@@ -52,11 +49,6 @@ impl Target {
         {
             *timeout = self.timeout.unwrap_or(*timeout);
         }
-    }
-
-    /// Starts the one implementation that the flags name.
-    pub fn start(&self) -> anyhow::Result<Box<dyn Driver>> {
-        Ok(self.source().context("name an implementation: -- CMD, --redis BINDING or --url URL")?.start()?)
     }
 
     /// The flags again, to end a rerun command.

@@ -52,6 +52,7 @@ const UNDECLARED: &[(&str, Declare)] = &[
     ("tokens arrive in a batch once per period", |traits| traits.refill = Refill::Interval),
     ("tokens arrive whole, on a steady tick", |traits| traits.refill = Refill::Ticked),
     ("a fractional capacity or cost goes wrong", |traits| traits.whole_tokens = true),
+    ("a cost under a thousandth of a token goes wrong", |traits| traits.min_cost = Positive::new(0.001)),
     ("a frozen bucket, with a rate of 0, goes wrong", |traits| traits.zero_rate = false),
     ("a capacity or cost past 32 bits goes wrong", |traits| traits.max_tokens = Positive::new(i32::MAX.into())),
 ];
@@ -147,6 +148,11 @@ pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
         findings.clear();
     }
     findings.sort_by_key(|finding: &Finding| std::cmp::Reverse(finding.cases.len()));
+    // Unless all is explained, a sliver beside the main cause is often a chance fit. A real one shows on the next run.
+    let most = findings.first().map_or(0, |finding| finding.cases.len());
+    let fits_all =
+        evidence.cases.iter().zip(&theory.fits).all(|(graded, fit)| graded.failure().is_some() == fit.explains());
+    findings.retain(|finding| fits_all || finding.cases.len() * 7 >= most);
     findings
 }
 

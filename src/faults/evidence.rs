@@ -15,7 +15,7 @@ pub(super) enum Fit {
     Whole,
     /// The case failed, and the model gives the same answers up to and with the first wrong one.
     UpToFailure,
-    /// The case failed, and the model's traits would have kept it from being sent.
+    /// The case failed, and the model's traits would have kept it from being sent, or the model throws too.
     RuledOut,
     /// The model passes the case, whatever the implementation did.
     Silent,
@@ -95,7 +95,9 @@ impl<'a> Evidence<'a> {
                 let accepts = |reply: &Reply| matches!(reply, Reply::Answers(_));
                 return (accepts(&graded.reply) && accepts(&model.reply(graded.case))).then_some(Fit::Whole);
             }
-            Failure::Broken(_) => return None,
+            Failure::Broken(_) => {
+                return matches!(model.reply(graded.case), Reply::Broken { .. }).then_some(Fit::RuledOut);
+            }
         };
         let answers = graded.reply.answers();
         let lead =
@@ -105,7 +107,7 @@ impl<'a> Evidence<'a> {
             let agrees = |output| agree(output, &answers[agreed], &modelled, state);
             if agreed == wrong_step {
                 let is_wrong_too = |failure: &Failure| matches!(failure, Failure::Wrong(mismatch) if modelled.get(wrong_output).is_some_and(|value| !mismatch.accepted.contains(value)));
-                explains = agrees(Output::Allowed) && agrees(wrong_output) && is_wrong_too(failure);
+                explains = agrees(Output::Allowed) && agrees(wrong_output) && (is_wrong_too(failure) || (wrong_output == Output::WaitSeconds && state.wait_slip > 0.0));
             }
             let goes_on = agrees(Output::Allowed) && agrees(Output::Admitted) && agrees(Output::TokensRemaining) && (agreed < wrong_step || explains);
             agreed += usize::from(goes_on);
@@ -155,5 +157,6 @@ fn agree(output: Output, answer: &Answer, modelled: &Answer, state: &State) -> b
         Output::WaitSeconds => (token_noise / state.rate).min(expected.abs() * 1e-3 + 1e-5) + expected.abs() * 1e-9,
         _ => token_noise + expected.abs() * 1e-9,
     };
-    (got - expected).abs() <= noise
+    let slip = if output == Output::WaitSeconds { state.wait_slip } else { 0.0 };
+    (got - expected).abs() <= noise || (got + slip - expected).abs() <= noise
 }

@@ -73,6 +73,8 @@ pub(super) struct State {
     pub writes: bool,
     pub remaining: f64,
     pub wait: f64,
+    /// How much shorter the wait comes out in a limiter whose doubles land a hair under it.
+    pub wait_slip: f64,
     pub can_satisfy: bool,
 }
 
@@ -92,6 +94,12 @@ impl State {
         if self.written.is_some_and(|(_, last)| lifetime <= 0.0 || self.now - last > lifetime * SECOND) {
             (self.tokens, self.stamp, self.written) = (self.capacity, self.now, None);
         }
+    }
+
+    /// Rounds the wait down to a multiple of `unit`.
+    pub fn cut_wait_to(&mut self, unit: f64) {
+        let cut = floor_to(self.wait, unit);
+        (self.wait, self.wait_slip) = (cut, if cut > 0.0 && self.wait - cut < 1e-5 { unit } else { 0.0 });
     }
 
     fn set_quota(&mut self, quota: Quota) {
@@ -213,10 +221,13 @@ impl Model {
         b.elapsed = (b.now - b.stamp).max(0.0);
         match self.traits.refill {
             Refill::Interval => b.elapsed = floor_to(b.elapsed, b.period * SECOND),
-            Refill::Ticked if b.rate > 0.0 => b.elapsed = floor_to(b.elapsed, SECOND / b.rate),
+            // After a million ticks, doubles no longer tell where in a tick the clock is.
+            Refill::Ticked if b.rate > 0.0 && b.elapsed * b.rate < 1e6 * SECOND => {
+                b.elapsed = floor_to(b.elapsed, SECOND / b.rate)
+            }
             _ => {}
         }
-        b.next_stamp = b.stamp + b.elapsed;
+        b.next_stamp = (b.stamp + b.elapsed).min(b.now.max(b.stamp));
         self.after(Stage::Elapse, b);
         b.earned = b.elapsed * b.rate / SECOND;
         self.after(Stage::Earn, b);

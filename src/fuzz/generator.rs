@@ -7,10 +7,10 @@ use crate::corpus::{Action, Case, Quota, Rate, Run, Scenario, Seconds, Suite, Tr
 use crate::protocol::{Hello, Traits};
 
 /// Times are drawn in microseconds, so that a golden's `at_s` holds each exactly.
-const SECOND: u64 = 1_000_000;
+const SECOND_US: u64 = 1_000_000;
 /// Past this, a double holds whole seconds as nanoseconds, but not whole microseconds.
-const FINE_TIMES_END: u64 = 60_000_000 * SECOND;
-const LAST_TIME: u64 = 900_000_000 * SECOND;
+const FINE_TIMES_END: u64 = 60_000_000 * SECOND_US;
+const LAST_TIME: u64 = 900_000_000 * SECOND_US;
 
 /// An endless stream of cases, the same for the same seed, suites and traits. Empty if no suite can be generated.
 ///
@@ -120,7 +120,7 @@ impl Generator {
     /// The time until the next request of this cost.
     fn gap(&mut self, aim: &Aim, cost: f64) -> u64 {
         let time_for =
-            |tokens: f64| if aim.rate > 0.0 { tokens.max(0.0) / aim.rate * SECOND as f64 } else { SECOND as f64 };
+            |tokens: f64| if aim.rate > 0.0 { tokens.max(0.0) / aim.rate * SECOND_US as f64 } else { SECOND_US as f64 };
         let gap = match self.rng.u32(..16) {
             0..4 => 0.0,
             4..8 => time_for(cost - aim.balance) + self.pick(&[0.0, 10.0, -10.0, 2e3, -2e3, 1e6, -1e6, 2e6]),
@@ -137,7 +137,7 @@ impl Generator {
     fn aim(&mut self) -> (Quota, Aim) {
         let whole = self.traits.whole_tokens || !self.one_in(3);
         let quota = self.quota(whole);
-        let grain = self.pick(&[1, 1000, 100_000, SECOND, SECOND, quota.refill_rate.period_s() * SECOND]);
+        let grain = self.pick(&[1, 1000, 100_000, SECOND_US, SECOND_US, quota.refill_rate.period_s() * SECOND_US]);
         let capacity = quota.capacity.get();
         (quota, Aim { capacity, rate: quota.refill_rate.per_second(), balance: capacity, now: 0, grain, whole })
     }
@@ -146,7 +146,7 @@ impl Generator {
         let (quota, mut aim) = self.aim();
         aim.balance = if self.one_in(4) { 0.0 } else { self.cost(&aim).get() };
         let (tokens, wanted) = (aim.balance, self.cost(&aim));
-        let elapsed = self.gap(&aim, wanted.get()) as f64 / SECOND as f64;
+        let elapsed = self.gap(&aim, wanted.get()) as f64 / SECOND_US as f64;
         aim.balance = aim.capacity.min(tokens + elapsed * aim.rate);
         let cost = if self.rng.bool() { wanted } else { self.cost(&aim) };
         Input::new(quota.capacity.get(), aim.rate, tokens, elapsed, cost.get()).expect("all five are in range")
@@ -166,7 +166,7 @@ impl Generator {
             let repeat = if self.one_in(5) { 1 + self.spread(5) } else { 1 } * if self.one_in(400) { 20 } else { 1 };
             let every =
                 if repeat > 1 { self.gap(&aim, 0.0).min((LAST_TIME - at) / repeat / aim.grain * aim.grain) } else { 0 };
-            let grain = if at + repeat * every > FINE_TIMES_END { SECOND } else { 1 };
+            let grain = if at + repeat * every > FINE_TIMES_END { SECOND_US } else { 1 };
             let (at, every) = (at.next_multiple_of(grain), every / grain * grain);
             let action = match suite {
                 Suite::Race if self.rng.bool() => Action::Race { cost, callers: self.rng.u32(2..=8) },
@@ -188,7 +188,8 @@ impl Generator {
 
 impl Aim {
     fn follow(&mut self, at: u64, action: Action) {
-        self.balance = self.capacity.min(self.balance + at.saturating_sub(self.now) as f64 * self.rate / SECOND as f64);
+        self.balance =
+            self.capacity.min(self.balance + at.saturating_sub(self.now) as f64 * self.rate / SECOND_US as f64);
         self.now = self.now.max(at);
         match action {
             Action::Retune(quota) => {

@@ -5,7 +5,7 @@
 //! one slow and one fast, are followed with no slack at all, and the slack is added only where they are read.
 
 use super::bounds::{Bounds, Span};
-use super::slack::{Pace, REPORTED_TOKENS, clock_noise, token_noise};
+use super::slack::{LONGEST_WAIT, Pace, REPORTED_TOKENS, clock_noise, token_noise};
 use crate::core::Input;
 use crate::corpus::{Quota, Rate, Trace};
 use crate::protocol::{Refill, Traits};
@@ -25,7 +25,8 @@ pub(super) struct Envelope<'a> {
     latest_ns: u64,
     /// How far the clock is behind the latest time seen, in seconds.
     behind: f64,
-    report_noise: f64,
+    /// Whether it is a trace, whose limiter may keep more than it reports.
+    is_trace: bool,
     /// How far a float timestamp that is moved on by sums may have strayed, in seconds. It touches waits alone.
     drift: f64,
 }
@@ -34,11 +35,7 @@ impl<'a> Envelope<'a> {
     pub fn full(trace: &Trace, traits: &'a Traits) -> Self {
         let Quota { capacity, refill_rate } = trace.quota;
         let pace = Pace::new(refill_rate.per_second(), Some(refill_rate), traits);
-        Self {
-            epoch_s: trace.epoch_s as f64,
-            report_noise: REPORTED_TOKENS,
-            ..Self::new(capacity.get(), f64::INFINITY, pace, traits)
-        }
+        Self { epoch_s: trace.epoch_s as f64, is_trace: true, ..Self::new(capacity.get(), f64::INFINITY, pace, traits) }
     }
 
     /// The envelope of a step case, just before its request.
@@ -66,7 +63,7 @@ impl<'a> Envelope<'a> {
             epoch_s: 2e9,
             latest_ns: 0,
             behind: 0.0,
-            report_noise: 0.0,
+            is_trace: false,
             drift: 0.0,
         }
     }
@@ -118,12 +115,12 @@ impl<'a> Envelope<'a> {
     /// The bounds on the answer to one request. Carries on from `allowed`, the limiter's own verdict.
     pub fn take(&mut self, cost: f64, allowed: bool) -> Bounds {
         let balance = self.balance_for(cost);
-        let noise = token_noise(self.capacity) + self.report_noise;
+        let noise = token_noise(self.capacity) + if self.is_trace { REPORTED_TOKENS } else { 0.0 };
         let mut bounds = Bounds {
             allowed: Span { low: (balance.low >= cost).into(), high: (balance.high >= cost).into() },
             ..Bounds::ANY
         };
-        let reported = |balance: Span| balance.as_reported(noise, self.traits);
+        let reported = |balance: Span| self.in_millitokens(balance).as_reported(noise, self.traits);
         if allowed {
             let available = Span { low: balance.low.max(cost), ..balance };
             bounds.tokens_available = reported(available);
@@ -154,13 +151,22 @@ impl<'a> Envelope<'a> {
         bounds
     }
 
+    /// A store of millitokens that carries the rest decides rightly, and reports less than it holds.
+    fn in_millitokens(&self, balance: Span) -> Span {
+        if self.is_trace {
+            Span { low: balance.low.min((balance.low * 1e3).floor() / 1e3), ..balance }
+        } else {
+            balance
+        }
+    }
+
     fn wait(&self, cost: f64, available: Span, noise: f64) -> Span {
-        let deficit = available.widened(noise).short_of(cost);
+        let deficit = self.in_millitokens(available).widened(noise).short_of(cost);
         let error = self.clock_error() + self.drift;
         let resolution = self.traits.wait_resolution_ns.unwrap_or(0) as f64 / 1e9;
         // Ticks counted from 1970 come early for a bucket that was made between two of them.
         let early = if self.on_grid && !self.pace.is_on_grid(self.epoch_s * 1e9) { self.pace.tick } else { 0.0 };
-        let low = (deficit.low / self.pace.fastest - error - early).max(0.0);
+        let low = (deficit.low / self.pace.fastest - error - early).clamp(0.0, LONGEST_WAIT);
         let longest = deficit.high / self.pace.slowest;
         let high = match self.indisputable_wait(cost, available) {
             Some(wait) => wait + (resolution - error).max(error + noise / self.pace.rate),

@@ -8,6 +8,9 @@ use crate::protocol::{Refill, Traits};
 /// A trace reports its balance to no better than this, as a store of microtokens would. It does not touch verdicts.
 pub(super) const REPORTED_TOKENS: f64 = 1e-6;
 
+/// A wait may saturate where 64-bit nanoseconds end, after 292 years.
+pub(super) const LONGEST_WAIT: f64 = 9.2e9;
+
 pub(super) fn keeps_exact_time(traits: &Traits) -> bool {
     traits.clock_resolution_ns.unwrap_or(0) <= 1 && traits.refill == Refill::Continuous && traits.rate_tolerance == 0.0
 }

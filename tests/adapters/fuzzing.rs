@@ -40,6 +40,17 @@ pub fn trials() -> Vec<Trial> {
             );
             assert_eq!(first["findings"][0]["id"], "denial-charged");
         }),
+        trial("fuzz::takes_an_implementation_from_the_config", &[], || {
+            let folder = TempDir::new().unwrap();
+            let entry =
+                |mode| format!("[[implementation]]\nname = \"{mode}\"\ncommand = {}\n", json!(crate::command(mode)));
+            std::fs::write(folder.path().join("bucketproof.toml"), entry("correct") + &entry("charges-denials"))
+                .unwrap();
+            assert_has(&run(folder.path(), ["fuzz"]).exits(2).stderr, &["name one"]);
+            run(folder.path(), ["fuzz", "correct", "--cases", "50"]).exits(0);
+            let found = run(folder.path(), ["fuzz", "charges-denials", "--seed", "3"]).exits(1);
+            assert_has(&found.stdout, &["Rerun: bucketproof fuzz --seed 3 --cases 512 charges-denials\n"]);
+        }),
         trial("fuzz::shrinks_a_crash", &[], || {
             let found = &fuzz("--seed 1 --format json", "crashes").exits(1).json()["counterexample"];
             assert_eq!((&found["capacity"], &found["steps"]), (&json!(13), &json!([{"at_ns": 0, "request_count": 1}])));

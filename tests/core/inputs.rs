@@ -7,6 +7,7 @@ const REST: &str = r#""refill_rate":2,"tokens":5,"elapsed":1.5,"request_count":3
 #[test]
 fn other_spellings_of_one_input_read_the_same() {
     let expected = Input::new(10.0, 2.0, 5.0, 1.5, 3.0).unwrap();
+    assert_eq!(expected.values(), [10.0, 2.0, 5.0, 1.5, 3.0]);
     for capacity in [
         r#""capacity":1e1"#,
         r#""capacity" : " 10.0 ""#,

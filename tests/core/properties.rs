@@ -98,5 +98,7 @@ fn a_trace_loses_nothing_however_finely_it_is_polled() {
     bucket.advance_to(86_399_999_999_999);
     assert_eq!(bucket.take(one).wait_seconds, 1e-9);
     bucket.advance_to(86_400_000_000_000);
+    bucket.advance_to(5);
+    assert_eq!(bucket.now_ns(), 86_400_000_000_000);
     assert!(bucket.try_take(&one.into()) && bucket.balance().is_zero());
 }

@@ -24,7 +24,7 @@ pub struct Profile {
 
 const USUAL: &[Output] = &[Output::TokensRemaining, Output::WaitSeconds, Output::CanSatisfy];
 
-pub fn profiles() -> [Profile; 8] {
+pub fn profiles() -> [Profile; 10] {
     let none = Traits::default();
     let whole = Traits { whole_tokens: true, remaining: Remaining::Floor, ..none };
     let ticks = |ns| Traits { clock_resolution_ns: Some(ns), wait_resolution_ns: Some(ns), ..whole };
@@ -39,6 +39,16 @@ pub fn profiles() -> [Profile; 8] {
         Profile {
             name: "interval, only allowed",
             traits: Traits { refill: Refill::Interval, ..ticks(1_000_000) },
+            outputs: &[],
+        },
+        Profile {
+            name: "cost 1, 1 s clock, only allowed",
+            traits: Traits { unit_cost: true, ..ticks(1_000_000_000) },
+            outputs: &[],
+        },
+        Profile {
+            name: "cost 1, ticked, only allowed",
+            traits: Traits { unit_cost: true, refill: Refill::Ticked, ..whole },
             outputs: &[],
         },
     ]

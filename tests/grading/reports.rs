@@ -17,8 +17,8 @@ fn asking(cost: f64) -> Case {
 }
 
 #[test]
-fn balances_are_graded_to_a_microtoken_in_a_trace_and_closer_in_a_step() {
-    let around = |value: f64| [value - 2e-6, value - 1.6e-6, value + 1.6e-6, value + 2e-6];
+fn a_trace_may_report_millitokens_and_a_step_may_not() {
+    let around = |value: f64| [value - 1.002e-3, value - 1e-3, value + 1.6e-6, value + 2e-6];
     spans(&asking(1.0), json!({}), true, "tokens_available", around(2.5));
     spans(&asking(1.0), json!({}), true, "tokens_remaining", around(1.5));
     spans(&asking(1.0), json!({}), true, "tokens_consumed", [0.999_998, 0.999_999, 1.000_001, 1.000_002]);
@@ -26,7 +26,14 @@ fn balances_are_graded_to_a_microtoken_in_a_trace_and_closer_in_a_step() {
     spans(&asking(3.0), json!({}), false, "tokens_available", around(2.5));
     spans(&asking(3.0), json!({}), false, "tokens_remaining", around(2.5));
     spans(&asking(3.0), json!({}), false, "tokens_consumed", [-1e-9, 0.0, 0.0, 1e-9]);
-    spans(&asking(3.0), json!({}), false, "deficit", around(0.5));
+    spans(&asking(3.0), json!({}), false, "deficit", [0.499_998, 0.499_998_4, 0.501, 0.501_002]);
+    spans(
+        &trace(10.0, 1, &[(0.0, 4.0)]),
+        json!({}),
+        true,
+        "tokens_remaining",
+        [5.999_998, 5.999_999, 6.000_001, 6.000_002],
+    );
     spans(
         &step([10.0, 1.0, 5.0, 0.0, 1.0]),
         json!({}),
@@ -51,13 +58,20 @@ fn a_balance_must_agree_with_the_verdict_given_on_a_tie() {
 
 #[test]
 fn a_wait_is_never_short_and_long_by_less_than_its_resolution() {
-    spans(&asking(3.0), json!({}), false, "wait_seconds", [0.999_995, 0.999_996, 1.000_004, 1.000_005]);
-    spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000}), false, "wait_seconds", [0.999, 1.0, 1.001, 1.0011]);
+    spans(&asking(3.0), json!({}), false, "wait_seconds", [0.999_995, 0.999_996, 1.002_003, 1.002_004]);
+    spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000}), false, "wait_seconds", [0.999, 1.0, 1.003, 1.0031]);
     spans(&asking(1.0), json!({"wait_resolution_ns": 1_000_000}), true, "wait_seconds", [-1e-9, 0.0, 0.0, 1e-9]);
     let steps = json!([{"at_s": 0, "request_count": 1, "repeat": 101, "every_s": 1}]);
     let polled =
         case("trace", json!({"capacity": 1, "refill_rate": "1/128", "epoch_s": 1_800_000_000, "steps": steps}));
-    spans(&polled, json!({}), false, "wait_seconds", [27.999_825, 27.999_84, 28.000_16, 28.000_175]);
+    spans(&polled, json!({}), false, "wait_seconds", [27.999_825, 27.999_84, 28.032, 28.032_16]);
+    spans(
+        &trace(1.0, 1e-10, &[(0.0, 1.0), (0.0, 1.0)]),
+        json!({}),
+        false,
+        "wait_seconds",
+        [9.1e9, 9.223e9, 1e10, 1.01e10],
+    );
     let rewound = trace(10.0, 1, &[(5.0, 10.0), (2.0, 1.0)]);
     spans(&rewound, json!({}), false, "wait_seconds", [0.99, 1.0, 4.0, 4.01]);
 }
@@ -94,7 +108,8 @@ fn a_wait_may_run_to_the_next_batch() {
     let drained = |at: f64, rate: &str| trace(10.0, rate, &[(at, 10.0), (at, 1.0)]);
     spans(&drained(0.0, "2/10"), interval(), false, "wait_seconds", [4.99, 5.0, 10.0, 10.01]);
     spans(&drained(1.0, "2/10"), interval(), false, "wait_seconds", [-0.01, 0.0, 15.0, 15.01]);
-    // Periods of 7 s, counted from 1970, do not start at this epoch.
+    spans(&drained(0.0, "2/60"), interval(), false, "wait_seconds", [29.9, 30.0, 60.0, 60.1]);
+    // Periods of 28 s, counted from 1970, do not start at this epoch.
     spans(&drained(0.0, "2/28"), interval(), false, "wait_seconds", [-0.01, 0.0, 28.0, 28.01]);
 }
 
@@ -106,6 +121,7 @@ fn what_can_never_pass_has_no_wait() {
     let frozen = |cost| trace(10.0, 0, &[(0.0, 9.0), (1.0, cost)]);
     assert_eq!([satisfiable(&asking(10.0), false), satisfiable(&frozen(1.0), true)], [[true, false]; 2]);
     assert_eq!([satisfiable(&asking(11.0), false), satisfiable(&frozen(2.0), false)], [[false, true]; 2]);
+    assert_eq!(satisfiable(&trace(2.5, 1, &[(0.0, 1.0), (0.0, 2.5)]), false), [true, false]);
     assert_eq!(satisfiable(&asking(10.000_000_000_1), false), [true, true]);
     spans(&asking(10.000_000_000_1), json!({}), false, "wait_seconds", [-0.1, 0.0, 15.0, 15.1]);
     spans(&asking(11.0), json!({}), false, "wait_seconds", [-1.0, 0.0, 0.0, 17.0]);

@@ -50,6 +50,8 @@ fn noise_is_about_a_microsecond_a_few_nanotokens_and_the_rate_to_nine_places() {
     let costs = [5.000_000_003_1, 5.000_000_002_9, 4.999_999_997_1, 4.999_999_996_9];
     assert_eq!(costs.map(|cost| demanded(&step([10.0, 1.0, 5.0, 0.0, cost]), &json!({}))), EDGES);
     assert_eq!(after_drain("1/10000", json!({}), [9999.89, 9999.91, 10000.09, 10000.11]), EDGES);
+    let decades_on = |cost| demanded(&trace(2000.0, 1000, &[(1e9, 2000.0), (1e9 + 1.0, cost)]), &json!({}));
+    assert_eq!([1000.0027, 1000.0026, 999.9974, 999.9973].map(decades_on), EDGES);
     let after_a_second = |cost| demanded(&trace(2e5, 100_000, &[(0.0, 2e5), (1.0, cost)]), &json!({}));
     assert_eq!([100_011.0, 100_010.0, 99_990.0, 99_989.0].map(after_a_second), EDGES);
 }
@@ -58,6 +60,7 @@ fn noise_is_about_a_microsecond_a_few_nanotokens_and_the_rate_to_nine_places() {
 fn a_coarse_clock_gets_one_tick_but_none_on_whole_seconds() {
     let second = json!({"clock_resolution_ns": 1_000_000_000});
     assert_eq!(after_drain(0.25, second.clone(), [2.9, 3.1, 4.9, 5.1]), EDGES);
+    assert_eq!([2.0, 2.1].map(|elapsed| demanded(&step([10.0, 0.4, 0.0, elapsed, 1.0]), &second)), ["deny", "either"]);
     assert_eq!(after_drain(0.4, second.clone(), [2.0, 3.0]), ["deny", "allow"]);
     assert_eq!(demanded(&trace(10.0, 0.4, &[(0.5, 10.0), (3.0, 1.0)]), &second), "either");
     assert_eq!(after_drain(1, json!({"clock_resolution_ns": 1_000_000}), [0.9989, 0.999, 1.001, 1.0011]), EDGES);

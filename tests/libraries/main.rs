@@ -52,7 +52,8 @@ fn passes_once_mended(library: &Library) {
 }
 
 fn governor_passes_generated_cases() {
-    let plan = Plan { seed: 1, cases: 5000, time: None, strictness: Strictness::Tolerant };
+    let plan =
+        Plan { suites: &bucketproof::Suite::ALL, seed: 1, cases: 5000, time: None, strictness: Strictness::Tolerant };
     let fuzzed = fuzz(&mut InProcess::<governor::Governor>::new("governor").unwrap(), plan, &|_| ()).unwrap();
     assert!(fuzzed.counterexample.is_none() && fuzzed.summary.passed > 4500, "{fuzzed:?}");
 }

@@ -61,6 +61,7 @@ pub(super) const FAULTS: &[Fault] = &[
             &[(Cap, |b| b.available = (b.capacity + 2.0).min(b.tokens + b.earned))],
             &[(Cap, |b| b.available = (b.capacity * 1.1).min(b.tokens + b.earned))],
             &[(Cap, |b| b.available = (b.capacity * 2.0).min(b.tokens + b.earned))],
+            &[(Cap, |b| b.available = (b.capacity + 0.5).min(b.tokens + b.earned))],
         ],
     },
     Fault {

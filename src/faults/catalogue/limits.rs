@@ -144,6 +144,6 @@ pub(super) const FAULTS: &[Fault] = &[
         description: "capacity over rate is infinite at a rate of 0, and using it as a lifetime or a wait is an error",
         fix: "handle a rate of 0 before dividing, or declare zero_rate false",
         reports: &["https://github.com/YasserShkeir/django-smart-ratelimit/pull/75"],
-        forms: &[&[(Setup, |b| b.throws = b.rate == 0.0)]],
+        forms: &[&[(Setup, |b| b.throws = b.rate == 0.0), (Retune, |b| b.throws |= b.rate == 0.0)]],
     },
 ];

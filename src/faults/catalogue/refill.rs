@@ -159,12 +159,14 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         id: "token-period-truncated",
-        description: "the time per token is cut to whole milliseconds or microseconds, so the bucket runs fast",
+        description: "the time per token is rounded to whole milliseconds or microseconds, so the rate is off",
         fix: "keep the time per token in nanoseconds or as a fraction",
         reports: &["https://github.com/google/guava/issues/5290"],
         forms: &[
             &[(Setup, |b| b.rate = 1.0 / floor_to(1.0 / b.rate, 1e-3).max(1e-3))],
             &[(Setup, |b| b.rate = 1.0 / floor_to(1.0 / b.rate, 1e-6).max(1e-6))],
+            &[(Setup, |b| b.rate = 1.0 / ceil_to(1.0 / b.rate, 1e-3))],
+            &[(Setup, |b| b.rate = 1.0 / ceil_to(1.0 / b.rate, 1e-6))],
         ],
     },
     Fault {

@@ -12,8 +12,8 @@ pub(super) const FAULTS: &[Fault] = &[
         fix: "round the wait up",
         reports: &["https://github.com/brandur/redis-cell/issues/56"],
         forms: &[
-            &[(Report, |b| b.wait = floor_to(b.wait, 1.0))],
-            &[(Report, |b| b.wait = floor_to(b.wait, 1e-3))],
+            &[(Report, |b| b.cut_wait_to(1.0))],
+            &[(Report, |b| b.cut_wait_to(1e-3))],
             &[(Report, |b| b.wait = floor_to(b.wait + 0.5, 1.0))],
             &[(Report, |b| b.wait = floor_to(b.wait + 5e-4, 1e-3))],
         ],

@@ -8,6 +8,20 @@ use crate::faults::model::{ceil_to, floor_to};
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[
     Fault {
+        id: "allows-everything",
+        description: "every request is allowed",
+        fix: "check how the adapter or binding reads the verdict, and that the limiter does not fail open",
+        reports: &[],
+        forms: &[&[(Decide, |b| b.allowed = true)]],
+    },
+    Fault {
+        id: "denies-everything",
+        description: "every request is denied",
+        fix: "check how the adapter or binding reads the verdict, and that the limiter gets its capacity",
+        reports: &[],
+        forms: &[&[(Decide, |b| b.allowed = false)]],
+    },
+    Fault {
         id: "tie-denied",
         description: "a request for exactly the balance is denied",
         fix: "compare with >=, not >",
@@ -108,7 +122,10 @@ pub(super) const FAULTS: &[Fault] = &[
         description: "a fractional cost is rounded to whole tokens",
         fix: "keep the cost as a fraction, or declare whole_tokens",
         reports: &[],
-        forms: &[&[(Request, |b| b.cost = b.cost.floor())], &[(Request, |b| b.cost = b.cost.ceil())]],
+        forms: &[
+            &[(Request, |b| b.cost = b.cost.floor())], &[(Request, |b| b.cost = b.cost.ceil())],
+            &[(Request, |b| b.cost = b.cost.max(1.0))],
+        ],
     },
     Fault {
         id: "denial-charged",
@@ -119,7 +136,7 @@ pub(super) const FAULTS: &[Fault] = &[
             &[(Charge, |b| b.left = b.available - b.cost)],
             &[(Charge, |b| b.left = b.available - b.cost), (Report, |b| b.remaining = b.left)],
             &[
-                (Charge, |b| if b.available == 0.0 { b.discard() } else { b.left = b.available - b.cost }),
+                (Charge, |b| if b.available.abs() < 1e-9 { b.discard() } else { b.left = b.available - b.cost }),
                 (Report, |b| b.remaining = b.available - b.cost),
             ],
         ],

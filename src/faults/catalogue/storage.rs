@@ -15,12 +15,13 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         id: "lifetime-rounds-to-zero",
-        description: "the key's lifetime is rounded down to whole seconds, which is none for a bucket that fills fast, so nothing is limited",
+        description: "the key's lifetime is rounded down to whole seconds, which is none for a bucket that fills fast, so nothing is limited or the write is refused",
         fix: "round the lifetime up, and make it at least a second",
         reports: &["https://github.com/spring-cloud/spring-cloud-gateway/pull/2453"],
         forms: &[
             &[(Request, |b| b.expire_after(floor_to(2.0 * b.fill_time(), 1.0)))],
             &[(Request, |b| b.expire_after(floor_to(b.fill_time(), 1.0)))],
+            &[(Setup, |b| b.throws = floor_to(2.0 * b.fill_time(), 1.0) == 0.0)],
         ],
     },
     Fault {
@@ -33,6 +34,7 @@ pub(super) const FAULTS: &[Fault] = &[
             &[(Request, |b| b.expire_after(b.fill_time() / 2.0))],
             &[(Request, |b| b.expire_after(b.fill_time() * 0.9))],
             &[(Request, |b| b.expire_after(b.period))],
+            &[(Request, |b| b.expire_after(ceil_to(1.0 / b.rate, 1.0)))],
         ],
     },
     Fault {
@@ -54,6 +56,10 @@ pub(super) const FAULTS: &[Fault] = &[
             &[(Request, |b| b.expire_after(60.0))],
             &[(Request, |b| b.expire_after(3600.0))],
             &[(Request, |b| b.expire_after(86400.0))],
+            &[(Request, |b| b.expire_after(10.0))],
+            &[(Request, |b| b.expire_after(120.0))],
+            &[(Request, |b| b.expire_after(300.0))],
+            &[(Request, |b| b.expire_after(600.0))],
         ],
     },
     Fault {

@@ -88,6 +88,17 @@ pub(super) const FAULTS: &[Fault] = &[
         ],
     },
     Fault {
+        id: "elapsed-is-one-field",
+        description: "elapsed time is one field of a duration, such as timedelta.seconds, so whole days or minutes are lost",
+        fix: "use the total, such as total_seconds() or TotalSeconds",
+        reports: &[],
+        forms: &[
+            &[(Elapse, |b| b.elapsed = floor_to(b.elapsed, SECOND) % (86400.0 * SECOND))],
+            &[(Elapse, |b| b.elapsed = floor_to(b.elapsed, SECOND) % (60.0 * SECOND))],
+            &[(Elapse, |b| b.elapsed %= 86400.0 * SECOND)],
+        ],
+    },
+    Fault {
         id: "elapsed-capped",
         description: "elapsed time is capped at a minute, an hour or a day, so a slow bucket never catches up",
         fix: "cap the balance, not the time",
