@@ -49,9 +49,13 @@ impl Binding {
             let how = "give the TOML file that says how to call it; `bucketproof init redis` writes one to start from";
             return Err(format!("{} is a script, not a binding: {how}", path.display()));
         }
-        let parse = |file: TomlFile| Ok((file.parse::<Self>()?, file.parse::<Declared>()?));
-        let (mut binding, declared) = TomlFile::open(path).and_then(parse).map_err(|error| error.to_string())?;
-        binding.declared = declared.traits;
+        Self::parse(&TomlFile::open(path).map_err(|error| error.to_string())?)
+    }
+
+    pub fn parse(file: &TomlFile) -> Result<Self, String> {
+        let path = &file.path;
+        let mut binding: Self = file.parse().map_err(|error| error.to_string())?;
+        binding.declared = file.parse::<Declared>().map_err(|error| error.to_string())?.traits;
         binding.args.extend(binding.params.values().cloned());
         binding.script = path.parent().unwrap_or(path).join(&binding.script);
         binding.validate().map_err(|problem| format!("{}: {problem}", path.display()))?;

@@ -23,6 +23,7 @@ use self::player::{Job, Lost, Mode, Played, Player};
 use super::child::check_interrupt;
 use super::{Driver, DriverError};
 use crate::corpus::{Case, Trace};
+use crate::gate::toml_file::TomlFile;
 use crate::protocol::{Answer, Hello, Reply};
 
 /// Enough calls to make the cost of a batch small, and few enough to fit a socket's buffer.
@@ -214,4 +215,13 @@ impl Driver for Redis {
         ];
         Some(paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     }
+}
+
+/// For fuzzing, with no server: the calls that a binding makes for a trace, and its reading of `reply` to each.
+#[doc(hidden)]
+pub fn dry_run(binding: &str, trace: &Trace, reply: serde_json::Value) -> Result<(Vec<u8>, Vec<Answer>), String> {
+    let binding = Binding::parse(&TomlFile { path: "binding.toml".into(), text: binding.to_owned() })?;
+    let (calls, reply) = (calls::plan(trace, &binding), value::from_json(reply));
+    let answers = calls.iter().filter_map(|call| binding.reply.read(&reply, call).ok()).collect();
+    Ok((calls::encode(&calls, &binding)?, answers))
 }

@@ -1,0 +1,29 @@
+//! Golden files: one that loads is written back unchanged, can be shown and sent, and passes on the core.
+
+#![no_main]
+
+use std::path::Path;
+
+use bucketproof::corpus::{Case, GoldenFile};
+use bucketproof::drivers::Reference;
+use bucketproof::grade::{Strictness, Verdict, grade};
+use bucketproof::protocol::{Traits, write_request};
+use bucketproof::report::describe_case;
+use bucketproof::text::printable;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let path = Path::new("golden.json");
+    let Ok(file) = GoldenFile::parse(path, text) else { return };
+    assert_eq!(GoldenFile::parse(path, &file.to_json()).unwrap(), file);
+    let is_quick = |case: &&Case| case.trace().is_none_or(|trace| trace.step_count() <= 200);
+    for case in file.cases.iter().filter(is_quick) {
+        let shown = describe_case(case);
+        assert_eq!(shown, printable(&shown));
+        assert!(case.regenerated().drift().is_empty());
+        write_request(1, case, &mut Vec::new());
+        for strictness in [Strictness::Tolerant, Strictness::Exact] {
+            let verdict = grade(case, &Reference::reply(case), &Traits::default(), strictness);
+            assert!(!matches!(verdict, Verdict::Fail(_)), "{verdict:?}");
+        }
+    }
+});
