@@ -45,11 +45,18 @@ pub fn excerpt(text: &str) -> String {
 /// followed, and a device or pipe is written to directly.
 #[cfg(feature = "cli")]
 pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    stage(path, contents)?()
+}
+
+/// [`write_atomically`] in two halves, for files that change together: this writes, and what it gives back renames.
+#[cfg(feature = "cli")]
+pub(crate) fn stage(path: &Path, contents: &[u8]) -> io::Result<Box<dyn FnOnce() -> io::Result<()>>> {
     use std::io::Write;
 
     let existing = path.metadata().ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return std::fs::write(path, contents);
+        std::fs::write(path, contents)?;
+        return Ok(Box::new(|| Ok(())));
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     // `create_new` gives the usual permissions, where a temporary file's would be private.
@@ -57,9 +64,8 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
-    file.write_all(contents)?;
-    file.persist(&path)?;
-    Ok(())
+    file.as_file_mut().write_all(contents)?;
+    Ok(Box::new(move || Ok(file.persist(path).map(drop)?)))
 }
 
 /// A command that a POSIX shell reads back as these words.

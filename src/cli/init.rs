@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::drivers::child::catch_interrupts;
 use crate::init::{Language, init};
 
 #[derive(clap::Args)]
@@ -12,6 +13,7 @@ pub struct Args {
 }
 
 pub fn run(Args { language }: Args) -> anyhow::Result<bool> {
+    catch_interrupts();
     let written = init(Path::new(""), language)?;
     let created = written.created.iter().map(|file| format!("created  {file}\n"));
     let files: String = created.chain(written.added_to.map(|config| format!("added to {config}\n"))).collect();

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use self::stored::StoredCase;
 use super::case::{Case, Suite};
+use super::total::Total;
 use super::{CorpusError, is_golden};
-use crate::text::{read_limited, without_bom};
+use crate::text::{excerpt, read_limited, without_bom};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;
@@ -36,8 +37,8 @@ struct StoredFile {
 }
 
 fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        FORMAT => Ok(FORMAT),
+    match serde_json::Value::deserialize(deserializer)? {
+        format if format == f64::from(FORMAT) => Ok(FORMAT),
         other => Err(serde::de::Error::custom(format!("this bucketproof reads format {FORMAT}, not {other}"))),
     }
 }
@@ -46,10 +47,12 @@ impl GoldenFile {
     /// Reads the text of the file at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Self, CorpusError> {
         let malformed = |problem| CorpusError::File { file: path.to_owned(), problem };
+        let text = without_bom(text);
         let StoredFile { suite, cases, .. } =
-            serde_json::from_str(without_bom(text)).map_err(|error| malformed(error.to_string()))?;
-        let cases =
-            cases.into_iter().map(|stored| stored.into_case(suite)).collect::<Result<_, _>>().map_err(malformed)?;
+            serde_json::from_str(text).map_err(|error| malformed(explain(&error, text)))?;
+        let mut total = Total::default();
+        let counted = |stored: StoredCase| stored.into_case(suite).and_then(|case| total.add(&case).map(|()| case));
+        let cases = cases.into_iter().map(counted).collect::<Result<_, _>>().map_err(malformed)?;
         Ok(Self { path: path.to_owned(), suite, cases })
     }
 
@@ -83,6 +86,18 @@ impl GoldenFile {
         let stored =
             StoredFile { format: FORMAT, suite: self.suite, cases: self.cases.iter().map(StoredCase::from).collect() };
         serde_json::to_string_pretty(&stored).expect("a golden file is plain data") + "\n"
+    }
+}
+
+/// "Expected value" alone does not show that a comment, a code fence or a NaN is in the way.
+fn explain(error: &serde_json::Error, text: &str) -> String {
+    if text.trim().is_empty() {
+        return "the file is empty".to_owned();
+    }
+    let line = text.lines().nth(error.line().saturating_sub(1)).filter(|_| error.is_syntax());
+    match line.and_then(|line| line.get(error.column().saturating_sub(1)..)) {
+        Some(rest) => format!("not plain JSON: {error}, where it has `{}`", excerpt(rest)),
+        None => error.to_string(),
     }
 }
 

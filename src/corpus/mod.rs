@@ -7,6 +7,7 @@ mod pattern;
 mod quota;
 #[cfg(feature = "cli")]
 pub mod regen;
+mod total;
 mod trace;
 
 use std::collections::HashMap;
@@ -20,6 +21,8 @@ pub use file::GoldenFile;
 pub use pattern::Pattern;
 pub use quota::{Quota, Rate};
 pub use trace::{Action, MAX_STEPS, Played, Run, Seconds, Step, Trace};
+
+use self::total::Total;
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/goldens");
 
@@ -52,6 +55,7 @@ pub enum CorpusError {
 pub struct Corpus {
     cases: Vec<Case>,
     files: HashMap<String, PathBuf>,
+    total: Total,
 }
 
 impl Corpus {
@@ -119,6 +123,7 @@ impl Corpus {
         if let Some(first) = self.files.insert(case.id.clone(), file.to_owned()) {
             return Err(CorpusError::DuplicateId { id: case.id, file: file.to_owned(), first });
         }
+        self.total.add(&case).map_err(|problem| CorpusError::File { file: file.to_owned(), problem })?;
         self.cases.push(case);
         Ok(())
     }

@@ -94,6 +94,12 @@ impl Run {
         Self { at: Seconds { nanos: at_ns }, action, repeat: 1, every: Seconds::default(), key: None, expect: None }
     }
 
+    /// How many requests it makes, with a retune as one.
+    pub(super) fn requests(&self) -> u64 {
+        let callers = if let Action::Race { callers, .. } = self.action { callers } else { 1 };
+        u64::from(self.repeat) * u64::from(callers)
+    }
+
     /// Its steps.
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> + Clone {
         (0..u64::from(self.repeat)).map(|index| Step {
@@ -214,8 +220,7 @@ impl Trace {
     }
 
     fn check_limits(&self) -> Result<(), String> {
-        let callers = |run: &Run| if let Action::Race { callers, .. } = run.action { callers } else { 1 };
-        let requests: u128 = self.runs.iter().map(|run| u128::from(run.repeat) * u128::from(callers(run))).sum();
+        let requests: u128 = self.runs.iter().map(|run| u128::from(run.requests())).sum();
         if !(1..=MAX_STEPS as u128).contains(&requests) {
             return Err(format!("has {requests} steps, and must have 1 to {MAX_STEPS}"));
         }

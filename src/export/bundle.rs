@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -37,11 +37,14 @@ pub(super) fn write(folder: &Path, cases: &[Case], generated: Option<Generated>)
     };
     file(LINES, &|out| cases.iter().try_for_each(|case| write_line(case, out)))?;
     file("cases.json", &|out| {
-        let lines = fs::read_to_string(folder.join(LINES))?;
-        Ok(writeln!(out, "[\n{}\n]", lines.trim_end().replace('\n', ",\n"))?)
+        write!(out, "[")?;
+        for (index, line) in BufReader::new(File::open(folder.join(LINES))?).lines().enumerate() {
+            write!(out, "{}\n{}", if index == 0 { "" } else { "," }, line?)?;
+        }
+        Ok(writeln!(out, "\n]")?)
     })?;
     for table in &TABLES {
-        file(table.file, &|out| Ok(table.write(cases, out)?))?;
+        file(table.file, &|out| table.write(cases, out))?;
     }
     fs::create_dir(folder.join(SCHEMA_FOLDER))?;
     for (name, schema) in SCHEMAS {

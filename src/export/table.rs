@@ -1,11 +1,12 @@
 //! Exported cases as CSV: a table for each shape of case, and a row for each step.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use serde_json::{Map, Value};
 
 use super::case::ExportedCase;
 use crate::corpus::{Case, Scenario};
+use crate::drivers::child::check_interrupt;
 use crate::text::printable;
 
 type Row = Map<String, Value>;
@@ -40,17 +41,18 @@ pub(super) const TABLES: [Table; 3] = [
 ];
 
 impl Table {
-    pub fn write(&self, cases: &[Case], out: impl Write) -> io::Result<()> {
+    pub fn write(&self, cases: &[Case], out: impl Write) -> anyhow::Result<()> {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(self.columns.split(' '))?;
         for row in cases.iter().filter(|case| (self.holds)(&case.scenario)).flat_map(rows) {
+            check_interrupt()?;
             table.write_record(self.columns.split(' ').map(|column| row.get(column).map(cell).unwrap_or_default()))?;
         }
-        table.flush()
+        Ok(table.flush()?)
     }
 }
 
-fn rows(case: &Case) -> Vec<Row> {
+fn rows(case: &Case) -> impl Iterator<Item = Row> {
     let mut exported = serde_json::json!(ExportedCase::from(case));
     let steps = exported["steps"].take();
     let mut shared = Row::from_iter([("tie".to_owned(), false.into())]);
@@ -64,18 +66,18 @@ fn rows(case: &Case) -> Vec<Row> {
     }
     exported["tags"] = Some(case.tags.join(" ")).filter(|tags| !tags.is_empty()).into();
     flatten(&exported, &mut shared);
-    let Value::Array(steps) = steps else { return vec![shared] };
-    let row = |(index, step): (usize, &Value)| {
+    let steps = if let Value::Array(steps) = steps { steps } else { vec![Value::Null] };
+    let row = move |(index, step): (usize, Value)| {
         // A retune's quota holds for the rows after it too.
         flatten(&step["retune"], &mut shared);
         let mut row = shared.clone();
         row.insert("step".to_owned(), (index + 1).into());
-        flatten(step, &mut row);
+        flatten(&step, &mut row);
         // The prose would be most of the file if every row had it.
         shared.retain(|column, _| !["why", "tags", "source"].contains(&column.as_str()));
         row
     };
-    steps.iter().enumerate().map(row).collect()
+    steps.into_iter().enumerate().map(row)
 }
 
 /// Puts the values of an object, and of the objects in it, into columns named by their keys.

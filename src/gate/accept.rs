@@ -1,14 +1,15 @@
 //! `check --accept`: making a run the one that later runs are held to.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::toml_file::TomlFile;
+use super::toml_file::{MAX_BYTES, TomlFile};
 use super::{Config, Outcome, Tested};
 use crate::corpus::Corpus;
-use crate::text::{excerpt, write_atomically};
+use crate::text::{excerpt, stage};
 
 /// Lists the run's failures as known, drops stale entries, and writes the baseline. Says what it did.
 ///
@@ -31,16 +32,26 @@ pub fn accept(outcome: &Outcome<'_>, config: &Config, corpus: &Corpus) -> anyhow
         remove(list, &stale.iter().map(|(entry, _)| entry.key.as_str()).collect());
     }
     let baseline = config.baseline.updated(&outcome.tested, config, corpus);
-    baseline.write().with_context(|| format!("cannot write {}", baseline.path().display()))?;
+    let mut files = vec![(baseline.path(), baseline.to_toml()?)];
     let mut done = format!("Wrote {}; commit it.", baseline.path().display());
     if added + removed > 0 {
         let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let edited = document.to_string().replace("\r\n", "\n").replace('\n', line_end);
-        let path = config.path.display();
-        write_atomically(&config.path, edited.as_bytes()).with_context(|| format!("cannot write {path}"))?;
-        done += &format!(" Known failures in {path}: {added} added, {removed} removed.");
+        files.push((&config.path, document.to_string().replace("\r\n", "\n").replace('\n', line_end)));
+        done += &format!(" Known failures in {}: {added} added, {removed} removed.", config.path.display());
     }
+    write_together(&files)?;
     Ok(done)
+}
+
+/// Changes no file unless all can be written, and read again.
+fn write_together(files: &[(&Path, String)]) -> anyhow::Result<()> {
+    let mut staged = Vec::new();
+    for (path, text) in files {
+        let failed = format!("cannot write {}", path.display());
+        ensure!(text.len() as u64 <= MAX_BYTES, "{failed}: it would be over the limit of {} MiB", MAX_BYTES >> 20);
+        staged.push((stage(path, text.as_bytes()).context(failed.clone())?, failed));
+    }
+    staged.into_iter().try_for_each(|(rename, failed)| rename().context(failed))
 }
 
 /// The failures that no entry will cover once the stale ones are gone, each with the best reason to hand.

@@ -3,7 +3,6 @@
 //! Recording what ran, and not what was skipped, lets an upgrade add cases that an implementation cannot take.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -12,7 +11,6 @@ use super::toml_file::{self, TomlError};
 use super::{Config, Problem, ProblemKind, Tested};
 use crate::corpus::Corpus;
 use crate::grade::Verdict;
-use crate::text::write_atomically;
 
 const HEADER: &str = "\
 # The cases that each implementation runs. `bucketproof check` fails when one of them is skipped.
@@ -100,9 +98,8 @@ impl Baseline {
         Self { ran, path: self.path.clone() }
     }
 
-    pub(super) fn write(&self) -> io::Result<()> {
-        let body = toml::to_string_pretty(self).map_err(io::Error::other)?;
-        write_atomically(&self.path, (HEADER.to_owned() + &body).as_bytes())
+    pub(super) fn to_toml(&self) -> Result<String, toml::ser::Error> {
+        Ok(HEADER.to_owned() + &toml::to_string_pretty(self)?)
     }
 }
 

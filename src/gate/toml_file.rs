@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::text::{excerpt, read_limited, without_bom};
 
-const MAX_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_BYTES: u64 = 4 << 20;
 
 /// What is wrong with a file. The text names the file and, where there is one, the line.
 #[derive(Debug, thiserror::Error)]

@@ -10,11 +10,10 @@ use std::{fs, mem};
 pub use config::ConfigProblem;
 pub use template::Language;
 
-use crate::gate::Config;
+use crate::gate::{Config, toml_file};
 use crate::text::read_limited;
 
 const CONFIG: &str = Config::DEFAULT_PATH;
-const MAX_CONFIG_BYTES: u64 = 4 << 20;
 
 /// Why `init` wrote nothing.
 #[derive(Debug, thiserror::Error)]
@@ -50,7 +49,7 @@ pub fn init(project: &Path, language: Language) -> Result<Written, InitError> {
     if folder.symlink_metadata().is_ok() {
         return Err(InitError::Exists(language.folder()));
     }
-    let old_config = match read_limited(&config, MAX_CONFIG_BYTES) {
+    let old_config = match read_limited(&config, toml_file::MAX_BYTES) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         read => Some(read.map_err(at(&config))?),
     };

@@ -15,6 +15,7 @@ use crate::corpus::Suite;
 
 /// The version of the protocol.
 pub const VERSION: u32 = 1;
+const MAX_HELLO_BYTES: usize = 64 << 10;
 
 /// What an implementation says about itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +42,12 @@ impl Hello {
     pub fn parse(line: &str) -> Result<Self, String> {
         let line = crate::text::without_bom(line);
         let shown = crate::text::excerpt(line.trim_end());
+        if line.len() > MAX_HELLO_BYTES {
+            return Err(format!(
+                "its first line is over the limit of {} KiB for a hello: {shown}",
+                MAX_HELLO_BYTES >> 10
+            ));
+        }
         let fields: serde_json::Map<_, _> = serde_json::from_str(line).map_err(|_| {
             format!(
                 "its first line is not a hello: {shown}\nStdout is for the protocol alone; send debug prints to stderr."

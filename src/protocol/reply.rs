@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::core::Outcome;
-use crate::corpus::{Action, Case};
+use crate::corpus::{Action, Case, MAX_STEPS};
 use crate::text::excerpt;
 
 /// The answer to one step. Only `allowed` is required; the rest is graded when given.
@@ -147,7 +147,34 @@ struct Line {
     unsupported: Option<String>,
     error: Option<String>,
     field: Option<String>,
-    steps: Option<Vec<Answer>>,
+    steps: Option<Steps>,
+}
+
+/// No more answers than a case can have: each takes thirty times the room of a `{}`.
+struct Steps(Vec<Answer>);
+
+impl<'de> Deserialize<'de> for Steps {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de> de::Visitor<'de> for Steps {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a sequence")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut answers: A) -> Result<Self, A::Error> {
+        while let Some(answer) = answers.next_element()? {
+            if self.0.len() == MAX_STEPS {
+                return Err(de::Error::custom(format!("over the limit of {MAX_STEPS} steps")));
+            }
+            self.0.push(answer);
+        }
+        Ok(self)
+    }
 }
 
 impl Reply {
@@ -189,13 +216,15 @@ impl Reply {
             _ => {}
         }
         let answers = match reply {
-            Line { error: Some(error), field, .. } if error == "invalid_input" => return Ok(Self::Invalid(field)),
+            Line { error: Some(error), field, .. } if error == "invalid_input" => {
+                return Ok(Self::Invalid(field.as_deref().map(excerpt)));
+            }
             Line { error: Some(error), .. } => {
                 return Ok(Self::broken(format!("it reported an error: {}", excerpt(&error))));
             }
             Line { unsupported: Some(why), .. } => return Ok(Self::Unsupported(excerpt(&why))),
             _ if case.trace().is_none() => vec![serde_json::from_str(line).map_err(malformed)?],
-            Line { steps, .. } => steps.ok_or_else(|| format!("the reply to a trace has no \"steps\": {}", shown()))?,
+            Line { steps, .. } => steps.ok_or_else(|| format!("the reply to a trace has no \"steps\": {}", shown()))?.0,
         };
         check_shape(&answers, case).map_err(|problem| format!("{problem}: {}", shown()))?;
         Ok(Self::Answers(answers))
