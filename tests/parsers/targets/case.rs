@@ -4,10 +4,11 @@
 
 use std::path::Path;
 
+use bucketproof::check::run_and_grade;
 use bucketproof::corpus::{Case, GoldenFile};
 use bucketproof::drivers::Reference;
-use bucketproof::grade::{Strictness, Verdict, grade};
-use bucketproof::protocol::{Traits, write_request};
+use bucketproof::grade::Strictness;
+use bucketproof::protocol::write_request;
 use bucketproof::report::describe_case;
 use bucketproof::text::printable;
 
@@ -19,11 +20,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for case in file.cases.iter().filter(is_quick) {
         let shown = describe_case(case);
         assert_eq!(shown, printable(&shown));
-        assert!(case.regenerated().drift().is_empty());
         write_request(1, case, &mut Vec::new());
+        let regenerated = case.regenerated();
         for strictness in [Strictness::Tolerant, Strictness::Exact] {
-            let verdict = grade(case, &Reference::reply(case), &Traits::default(), strictness);
-            assert!(!matches!(verdict, Verdict::Fail(_)), "{verdict:?}");
+            let graded = run_and_grade(&mut Reference::default(), &[&regenerated], strictness, &|_| ()).unwrap();
+            assert_eq!(graded[0].failure(), None);
         }
     }
 });
