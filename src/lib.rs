@@ -46,6 +46,8 @@ pub mod report;
 #[cfg(feature = "cli")]
 pub mod serve;
 pub mod text;
+#[cfg(feature = "cli")]
+pub mod toml_file;
 #[cfg(feature = "web")]
 pub mod web;
 

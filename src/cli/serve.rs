@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 
-use crate::serve::{DECIDE_PATH, Server};
+use crate::protocol::DECIDE_PATH;
+use crate::serve::Server;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,8 +11,7 @@ use ureq::{Agent, Proxy, Timeout};
 use super::child::check_interrupt;
 use super::{Driver, DriverError};
 use crate::corpus::{Case, Scenario, Suite};
-use crate::protocol::{Hello, Reply, Traits};
-use crate::serve::DECIDE_PATH;
+use crate::protocol::{DECIDE_PATH, Hello, Reply, Traits};
 use crate::text::{excerpt, without_bom};
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;

@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::toml_file::{MAX_BYTES, TomlFile};
 use super::{Config, Outcome, Tested};
 use crate::corpus::Corpus;
 use crate::text::{excerpt, stage};
+use crate::toml_file::{MAX_BYTES, TomlFile};
 
 /// Lists the run's failures as known, drops stale entries, and writes the baseline. Says what it did.
 ///

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::toml_file::{self, TomlError};
 use super::{Config, Problem, ProblemKind, Tested};
 use crate::corpus::Corpus;
 use crate::grade::Verdict;
+use crate::toml_file::{self, TomlError};
 
 const HEADER: &str = "\
 # The cases that each implementation runs. `bucketproof check` fails when one of them is skipped.

@@ -7,10 +7,10 @@ use anyhow::{Context, anyhow, bail};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::toml_file::{TomlError, TomlFile, nearest};
 use super::{Baseline, Gate, Implementation, KnownFailure, Source};
 use crate::drivers::process::Launch;
 use crate::grade::Strictness;
+use crate::toml_file::{TomlError, TomlFile, nearest};
 
 const FORMAT: i64 = 1;
 const TOP_LEVEL_KEYS: [&str; 4] = ["format", "goldens", "exact", "fail_on_disagreement"];

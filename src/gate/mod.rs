@@ -9,7 +9,6 @@ mod known;
 mod outcome;
 mod problem;
 mod source;
-pub mod toml_file;
 
 use std::path::PathBuf;
 

@@ -10,8 +10,9 @@ use std::{fs, mem};
 pub use config::ConfigProblem;
 pub use template::Language;
 
-use crate::gate::{Config, toml_file};
+use crate::gate::Config;
 use crate::text::read_limited;
+use crate::toml_file;
 
 const CONFIG: &str = Config::DEFAULT_PATH;
 

@@ -15,6 +15,8 @@ use crate::corpus::Suite;
 
 /// The version of the protocol.
 pub const VERSION: u32 = 1;
+/// The path of the HTTP endpoint.
+pub const DECIDE_PATH: &str = "/v1/token-bucket";
 const MAX_HELLO_BYTES: usize = 64 << 10;
 
 /// What an implementation says about itself.

@@ -19,8 +19,6 @@ use tokio::runtime::Runtime;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::{sleep, timeout};
 
-pub use routes::DECIDE_PATH;
-
 /// How long requests under way may take after a signal to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 const MAX_HEADER_BYTES: usize = 64 << 10;

@@ -8,10 +8,9 @@ use hyper::{Method, Request, StatusCode};
 use super::body;
 use super::reply::{self, Refusal, Response};
 use crate::eval::{MAX_INPUT_BYTES, Piece, Splitter, write_answer};
+use crate::protocol::DECIDE_PATH;
 use crate::web;
 
-/// The path of the endpoint.
-pub const DECIDE_PATH: &str = "/v1/token-bucket";
 const BATCH_PATH: &str = "/v1/token-bucket/batch";
 const MAX_BATCH_BYTES: usize = 4 << 20;
 const MAX_BATCH_INPUTS: usize = 10_000;

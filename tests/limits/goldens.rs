@@ -8,8 +8,8 @@ use crate::project::{Project, assert_says, in_project, polling};
 const CHECK: &str = "bucketproof check --goldens mine.json --only mine";
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, fn(&Project)); 8] = [
-        ("too_many_steps_in_a_case", too_many_steps_in_a_case),
+    let tests = [
+        ("too_many_steps_in_a_case", too_many_steps_in_a_case as fn(&Project)),
         ("too_many_steps_in_all", too_many_steps_in_all),
         ("a_long_key_is_not_repeated", a_long_key_is_not_repeated),
         ("many_cases_fit", many_cases_fit),

@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use super::reading::Reading;
 use super::template::{Quantity, Template};
 use crate::corpus::Suite;
-use crate::gate::toml_file::TomlFile;
 use crate::protocol::{Hello, Traits};
+use crate::toml_file::TomlFile;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

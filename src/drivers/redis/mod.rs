@@ -23,8 +23,8 @@ use self::player::{Job, Lost, Mode, Played, Player};
 use super::child::check_interrupt;
 use super::{Driver, DriverError};
 use crate::corpus::{Case, Trace};
-use crate::gate::toml_file::TomlFile;
 use crate::protocol::{Answer, Hello, Reply};
+use crate::toml_file::TomlFile;
 
 /// Enough calls to make the cost of a batch small, and few enough to fit a socket's buffer.
 const CALLS_PER_BATCH: usize = 500;

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::calls::Call;
 use crate::core::Number;
-use crate::gate::toml_file::nearest;
 use crate::text::excerpt;
+use crate::toml_file::nearest;
 
 /// What a placeholder can name. A number in it is the units in a second, or for a rate the seconds in its unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
