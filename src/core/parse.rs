@@ -50,26 +50,21 @@ impl Given<'_> {
             return Err("is given twice".to_owned());
         }
         let text = value.get();
-        let not = match (finite(text).or_else(|| number_in_string(text)), text.as_bytes()[0]) {
-            (Some(number), _) => return Ok(number),
+        let not = match (text.parse().ok().or_else(|| number_in_string(text)), text.as_bytes()[0]) {
+            (Some(number), _) if number.is_finite() => return Ok(number),
+            (Some(_), _) => "one so large",
             (_, b'[') => "an array",
             (_, b'{') => "an object",
-            (_, b'"') if text.len() > 40 => "a long string",
-            _ if text.len() > 40 => "one so large",
+            _ if text.len() > 40 => "a long string",
             _ => text,
         };
         Err(format!("must be a finite number, not {not}"))
     }
 }
 
-#[inline]
-fn finite(json: &str) -> Option<f64> {
-    json.parse().ok().filter(|number: &f64| number.is_finite())
-}
-
 fn number_in_string(json: &str) -> Option<f64> {
     let content: String = serde_json::from_str(json).ok()?;
-    finite(serde_json::from_str::<&RawValue>(&content).ok()?.get())
+    serde_json::from_str::<&RawValue>(&content).ok()?.get().parse().ok()
 }
 
 /// The same letters but for case and punctuation, one slip away, or a part of the name such as `rate`.

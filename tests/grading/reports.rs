@@ -89,6 +89,7 @@ fn a_wait_that_nothing_can_round_may_not_be_a_unit_long() {
         "wait_seconds",
         [1.99, 2.0, 2.000_003, 2.000_004],
     );
+    spans(&trace(3.0, 0.5, &[(0.0, 2.0), (0.0, 2.0)]), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
     for disputable in [
         drained(0.1, 0.5, 1.0),
         drained(0.0, 1.5, 3.0),
@@ -109,6 +110,13 @@ fn a_wait_may_run_to_the_next_batch() {
     spans(&drained(0.0, "2/10"), interval(), false, "wait_seconds", [4.99, 5.0, 10.0, 10.01]);
     spans(&drained(1.0, "2/10"), interval(), false, "wait_seconds", [-0.01, 0.0, 15.0, 15.01]);
     spans(&drained(0.0, "2/60"), interval(), false, "wait_seconds", [29.9, 30.0, 60.0, 60.1]);
+    spans(
+        &trace(10.0, "2/10", &[(0.0, 10.0), (0.0, 5.0)]),
+        interval(),
+        false,
+        "wait_seconds",
+        [24.9, 25.0, 30.0, 30.1],
+    );
     // Periods of 28 s, counted from 1970, do not start at this epoch.
     spans(&drained(0.0, "2/28"), interval(), false, "wait_seconds", [-0.01, 0.0, 28.0, 28.01]);
 }

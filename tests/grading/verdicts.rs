@@ -138,3 +138,19 @@ fn a_retune_keeps_the_balance_and_caps_it() {
     );
     assert_eq!([after(20.0, 1.0, 8.1), after(20.0, 1.0, 7.9), after(6.5, 0.0, 6.0)], ["deny", "allow", "either"]);
 }
+
+#[test]
+fn a_race_or_a_retune_does_not_forget_earlier_doubt() {
+    let halves = json!([{"at_s": 0, "request_count": 0.5, "callers": 2}, {"at_s": 0, "request_count": 1}]);
+    assert_eq!(
+        demanded(&case("race", json!({"capacity": 2, "refill_rate": 1, "steps": halves})), &json!({})),
+        "either"
+    );
+    let off_the_tick = json!([
+        {"at_s": 0.5, "request_count": 10},
+        {"at_s": 1, "retune": {"capacity": 10, "refill_rate": 1}},
+        {"at_s": 2, "request_count": 3},
+    ]);
+    let retuned = case("retune", json!({"capacity": 10, "refill_rate": 1, "steps": off_the_tick}));
+    assert_eq!(demanded(&retuned, &json!({"clock_resolution_ns": 1_000_000_000})), "either");
+}

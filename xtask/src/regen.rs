@@ -1,5 +1,6 @@
 //! `cargo xtask regen`.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use bucketproof::corpus::regen::Regeneration;
@@ -15,12 +16,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
+    let mut out = std::io::stdout();
     let plan = Regeneration::plan(&args.goldens.unwrap_or_else(|| crate::root().join("goldens")))?;
     for broken in &plan.broken_anchors {
-        println!("anchor {broken}");
+        writeln!(out, "anchor {broken}")?;
     }
     if !plan.broken_anchors.is_empty() {
-        println!("An anchor's values are literal, so nothing was written. Mend the core, or the anchor by hand.");
+        writeln!(out, "An anchor's values are literal, so nothing was written. Mend the core, or the anchor by hand.")?;
         return Ok(false);
     }
     if !args.check {
@@ -28,12 +30,12 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         plan.write()?;
     }
     for change in &plan.changes {
-        println!("{change}");
+        writeln!(out, "{change}")?;
     }
     match (plan.changes.len(), args.check) {
-        (0, _) => println!("The goldens are up to date."),
-        (count, true) => println!("Changes needed: {count}. Run `cargo xtask regen`."),
-        (count, false) => println!("Changes written: {count}."),
+        (0, _) => writeln!(out, "The goldens are up to date.")?,
+        (count, true) => writeln!(out, "Changes needed: {count}. Run `cargo xtask regen`.")?,
+        (count, false) => writeln!(out, "Changes written: {count}.")?,
     }
     Ok(!args.check || plan.changes.is_empty())
 }

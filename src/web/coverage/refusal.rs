@@ -8,7 +8,7 @@ use crate::corpus::{Case, Scenario};
 const KINDS: [(&str, &[&str]); 9] = [
     ("Missing", &["is missing"]),
     ("Given twice", &["is given twice"]),
-    ("Not finite", &["not inf", "not -inf", "NaN", "Infinity"]),
+    ("Not finite", &["so large", "NaN", "Infinity"]),
     ("Not a number, in a string", &["not \"", "not a long string"]),
     ("Null", &["not null"]),
     ("A boolean", &["not true", "not false"]),
