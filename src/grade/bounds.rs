@@ -61,7 +61,16 @@ impl Span {
             (0..17).map(|digits| rounded(value, digits)).find(|&round| self.contains(round)).unwrap_or(value)
         };
         if narrow {
-            return Number(if low == 0.0 { 0.0 } else { inside(low.midpoint(self.high)) }).to_string();
+            // The noise around a large number spans many round ones.
+            let middle = low.midpoint(self.high);
+            return Number(if low == 0.0 {
+                0.0
+            } else if low > 1e9 {
+                middle.round()
+            } else {
+                inside(middle)
+            })
+            .to_string();
         }
         let close = miss.min(self.high - low) / 100.0;
         let end = |value: f64| {

@@ -37,7 +37,7 @@ fn a_refusal_names_the_field_and_the_cause() {
     ];
     let long = format!("\"{}\"", "x".repeat(39));
     let with_value = values.into_iter().chain([long.as_str()]).map(|value| format!(r#"{{"capacity":{value},{REST}}}"#));
-    let keys = ["Capacity", "capacty", "capacityy", "max_capacity", "capcaity", "cap", "colour"];
+    let keys = ["Capacity", "capacty", "capacityy", "max_capacity", "capcaity", "cap", "colour", "cassocky"];
     let with_key = keys.map(|key| format!(r#"{{"{key}":10,{REST}}}"#));
     let others =
         [r#"{"capacity":1,"refillRate":2}"#, r#"{"capacity":1,"rate":2}"#, "[10,2,5,1.5,3]", "", "{} {}", "NaN"];

@@ -160,6 +160,11 @@ fn a_failure_says_what_was_wanted() {
                 json!({"wait_resolution_ns": 1_000_000_000}),
                 json!({"allowed": false, "wait_seconds": 0})
             ),
+            message(
+                &trace(2f64.powi(40), 0, &[(0.0, 1.0)]),
+                json!({}),
+                json!({"allowed": true, "tokens_remaining": 0})
+            ),
             message(&race, json!({}), json!({"admitted": 4})),
             message(&race, json!({}), json!({"allowed": true})),
         ]

@@ -72,3 +72,19 @@ fn reads_well() {
     assert_eq!(Exact::ratio(3, 2).to_nanos(), Some(1_500_000_000));
     assert_eq!(Exact::ratio(1, 3).to_nanos(), None);
 }
+
+/// The slow path gives the same answers, so no other test would notice the fast one going.
+#[test]
+fn typed_numbers_stay_on_the_fast_path() {
+    let (a, b) = (meaning(0.57), meaning(7.0 / 60.0));
+    assert_eq!((a.numerator, a.denominator, a.exponent), (570_000, 1, -6));
+    assert!(a.is_short_decimal() && !b.is_short_decimal());
+    assert!([a.add(b), a.saturating_sub(b), a.mul(b), a.div(b)].iter().all(Option::is_some));
+    assert_eq!((a.compare(b), a.approximate()), (Some(Ordering::Greater), Some(0.57)));
+}
+
+#[test]
+fn a_long_sum_keeps_its_denominator() {
+    let sum = (0..100).try_fold(meaning(7.0 / 60.0), |sum, _| sum.add(meaning(1.0 / 3.0)));
+    assert_eq!(sum.map(|sum| (sum.numerator, sum.denominator)), Some((2007, 60)));
+}

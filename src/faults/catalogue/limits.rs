@@ -50,13 +50,14 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         id: "wait-overflows-64-bits",
-        description: "a very long wait overflows 64-bit nanoseconds, and reads as no wait",
-        fix: "saturate when converting the wait",
+        description: "a time past 292 years overflows 64-bit nanoseconds, so a wait reads as none or a new bucket starts short",
+        fix: "saturate when converting the wait, and start a new bucket at its capacity",
         reports: &["https://github.com/golang/go/issues/71154"],
         forms: &[
             &[
                 (Decide, |b| b.allowed |= b.rate > 0.0 && b.cost <= b.capacity && (b.cost - b.available) / b.rate * SECOND > i64::MAX as f64),
             ],
+            &[(Setup, |b| if b.rate > 0.0 { b.tokens = b.capacity.min(i64::MAX as f64 / SECOND * b.rate) })],
         ],
     },
     Fault {
@@ -134,10 +135,18 @@ pub(super) const FAULTS: &[Fault] = &[
         description: "at a rate of 0, spending lowers the capacity and not the balance",
         fix: "subtract the cost from the balance at every rate",
         reports: &["https://github.com/golang/go/issues/68541"],
-        forms: &[&[
-            (Report, |b| if b.rate == 0.0 { b.remaining = 0.0 }),
-            (Retune, |b| if b.old_rate == 0.0 { b.capacity = b.capacity.min(b.available) }),
-        ]],
+        forms: &[
+            &[
+                (Report, |b| if b.rate == 0.0 { b.remaining = 0.0 }),
+                (Retune, |b| if b.old_rate == 0.0 { b.capacity = b.capacity.min(b.available) }),
+            ],
+            &[
+                (Setup, |b| if b.rate == 0.0 { b.tokens = 0.0 }),
+                (Decide, |b| if b.rate == 0.0 { b.allowed = b.capacity >= b.cost }),
+                (Charge, |b| if b.rate == 0.0 && b.allowed { (b.capacity, b.left) = (b.capacity - b.cost, b.tokens) }),
+                (Report, |b| if b.rate == 0.0 { b.remaining = b.left.min(b.capacity) }),
+            ],
+        ],
     },
     Fault {
         id: "zero-rate-throws",
