@@ -52,6 +52,7 @@ const UNDECLARED: &[(&str, Declare)] = &[
     ("tokens arrive in a batch once per period", |traits| traits.refill = Refill::Interval),
     ("tokens arrive whole, on a steady tick", |traits| traits.refill = Refill::Ticked),
     ("a fractional capacity or cost goes wrong", |traits| traits.whole_tokens = true),
+    ("a cost under a millionth of a token goes wrong", |traits| traits.min_cost = Positive::new(1e-6)),
     ("a cost under a thousandth of a token goes wrong", |traits| traits.min_cost = Positive::new(0.001)),
     ("a frozen bucket, with a rate of 0, goes wrong", |traits| traits.zero_rate = false),
     ("a capacity or cost past 32 bits goes wrong", |traits| traits.max_tokens = Positive::new(i32::MAX.into())),
