@@ -2,5 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=goldens");
-    println!("cargo::rerun-if-changed=src/web/page");
+    println!("cargo::rerun-if-changed=src/app/web/page");
 }

@@ -6,7 +6,7 @@ const globals = require("globals");
 export default [
   require("@eslint/js").configs.recommended,
   { rules: { eqeqeq: ["error", "smart"], "no-var": "error", "prefer-const": "error" } },
-  { ignores: ["src/web/page/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["src/app/web/page/**"], languageOptions: { globals: globals.node } },
   // Browser tests hold functions that run in the page.
-  { files: ["src/web/page/**", "tests/**"], languageOptions: { globals: globals.browser } },
+  { files: ["src/app/web/page/**", "tests/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -15,43 +15,43 @@
 //! To run the corpus on a Rust limiter in your own `cargo test`, implement [`Limiter`] and see the `harness` module.
 //! With `default-features = false, features = ["harness"]`, that pulls in no CLI, server or Redis client.
 //!
-//! Data flows one way: [`corpus`] gives cases, one of the [`drivers`] gets replies, [`grade`] judges them, and
-//! [`report`] says what went wrong. The core is a reference to compare with, not a limiter to put in a request path:
-//! it has no clock, storage or locks.
+//! The core is a reference to compare with, not a limiter to put in a request path: it has no clock, storage or locks.
 
-pub mod check;
+#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
+// Without the binary, most of the private modules go unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "web")]
+mod app;
+mod core;
+mod corpus;
+mod drivers;
+mod faults;
+mod grade;
+mod run;
+mod text;
+#[cfg(feature = "web")]
+mod traffic;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod cli;
-pub mod core;
-pub mod corpus;
-pub mod drivers;
-#[cfg(feature = "cli")]
-pub mod eval;
-#[cfg(feature = "cli")]
-pub mod export;
-pub mod faults;
-pub mod fuzz;
-#[cfg(feature = "cli")]
-pub mod gate;
-pub mod grade;
-#[cfg(feature = "harness")]
-pub mod harness;
-#[cfg(feature = "cli")]
-pub mod init;
-pub mod protocol;
-#[cfg(feature = "web")]
-pub mod quota;
-pub mod report;
-#[cfg(feature = "cli")]
-pub mod serve;
-pub mod text;
-#[cfg(feature = "cli")]
-pub mod toml_file;
-#[cfg(feature = "web")]
-pub mod web;
-
-pub use crate::core::{Decision, Field, Input, InvalidInput, Outcome, decide};
+pub use crate::app::cli::main;
+pub use crate::core::{
+    Answer, Decision, Field, Input, InvalidInput, NonNegative, Outcome, Positive, Refill, Remaining, Traits, decide,
+};
 pub use crate::corpus::Suite;
 pub use crate::drivers::{Limiter, Setup};
-pub use crate::protocol::{Answer, Refill, Remaining, Traits};
+#[cfg(feature = "harness")]
+pub use crate::run::harness;
+
+/// The private modules, for this repository's own tests and xtask. They change without notice.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! open {
+        ($($name:ident),*) => { $(pub mod $name { pub use crate::$name::*; })* };
+    }
+    open!(text, core, grade, corpus, drivers, faults, run);
+    #[cfg(feature = "web")]
+    open!(traffic, app);
+}

@@ -1,5 +1,5 @@
 //! The `bucketproof` command.
 
 fn main() -> std::process::ExitCode {
-    bucketproof::cli::main()
+    bucketproof::main()
 }

@@ -1,21 +1,13 @@
 //! A bucket over many requests.
 
-use super::decision::Outcome;
+use super::answer::{Answer, Verdict};
 use super::exact::Exact;
 use super::input::Positive;
+use super::outcome::Outcome;
+use super::quota::{Action, Quota};
 use super::rule::{self, Carry};
 
 /// A bucket that keeps its balance exactly from request to request. The caller supplies the time.
-///
-/// ```
-/// use bucketproof::core::{Bucket, Exact, Positive};
-///
-/// let one = Positive::new(1.0).unwrap();
-/// let mut bucket = Bucket::new(one.into(), Exact::ratio(1, 60));
-/// assert!(bucket.take(one).allowed);
-/// bucket.advance_to(45_000_000_000);
-/// assert_eq!(bucket.take(one).wait_seconds, 15.0);
-/// ```
 #[derive(Clone, Debug)]
 pub struct Bucket {
     capacity: Exact,
@@ -30,7 +22,10 @@ impl Bucket {
         Self { balance: capacity.clone(), capacity, rate, now_ns: 0 }
     }
 
-    /// The tokens that it holds.
+    pub fn full(quota: Quota) -> Self {
+        Self::new(quota.capacity.into(), quota.refill_rate.exact())
+    }
+
     pub fn balance(&self) -> &Exact {
         &self.balance
     }
@@ -53,6 +48,32 @@ impl Bucket {
         let (outcome, balance) = rule::spend(&self.balance, cost, &self.rate, &self.capacity, Carry::Exact);
         self.balance = balance;
         outcome
+    }
+
+    /// Does what a step asks, and gives the whole answer.
+    pub fn act(&mut self, action: Action) -> Answer {
+        match action {
+            Action::Take(cost) => self.take(cost).into(),
+            Action::Race { cost, callers } => {
+                let admitted = (0..callers).filter(|_| self.try_take(&cost.into())).count();
+                Answer { admitted: Some(admitted as u32), ..Answer::default() }
+            }
+            Action::Retune(quota) => {
+                self.retune(quota.capacity.into(), quota.refill_rate.exact());
+                Answer::default()
+            }
+        }
+    }
+
+    /// Does what a limiter that gave `answer` did, so that after a tie the balance is the one that it should have.
+    pub fn follow(&mut self, action: Action, answer: &Answer) {
+        match action.cost().zip(Verdict::of(answer, Some(action))) {
+            Some((cost, verdict)) => {
+                let spent = &Exact::from(cost) * &Exact::ratio(verdict.admitted().into(), 1);
+                self.balance = self.balance.saturating_sub(&spent);
+            }
+            None => drop(self.act(action)),
+        }
     }
 
     /// Takes `cost` if the balance covers it, and says only whether it did.

@@ -1,39 +1,13 @@
 //! One decision, from five numbers.
 
-use serde::{Deserialize, Serialize};
-
 use super::exact::Exact;
 use super::input::Input;
-use super::number::{Number, number};
+use super::number::Number;
+use super::outcome::Outcome;
 use super::rule::{self, Carry};
 
 /// The update rule, as every answer restates it.
 pub const FORMULA: &str = "tokens_available = min(capacity, tokens + elapsed * refill_rate)";
-
-/// What a request comes to. Every number is finite, and none is negative or -0.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Outcome {
-    /// The balance after the refill, rounded down.
-    #[serde(serialize_with = "number")]
-    pub tokens_available: f64,
-    /// Whether that covers the request.
-    pub allowed: bool,
-    /// The balance after the request, rounded down.
-    #[serde(serialize_with = "number")]
-    pub tokens_remaining: f64,
-    /// The cost if allowed, else 0.
-    #[serde(serialize_with = "number")]
-    pub tokens_consumed: f64,
-    /// The tokens missing, rounded up.
-    #[serde(serialize_with = "number")]
-    pub deficit: f64,
-    /// The time until they are there, rounded up; 0 if they never will be.
-    #[serde(serialize_with = "number")]
-    pub wait_seconds: f64,
-    /// Whether the request passes now or after a wait.
-    pub can_satisfy: bool,
-}
 
 /// The answer to one input: the input again, then the outcome.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,14 +51,8 @@ impl Decision {
         field(",\"elapsed\":", input.elapsed.get());
         field(",\"request_count\":", input.request_count.get());
         field(",\"tokens_available\":", outcome.tokens_available);
-        field(
-            if outcome.allowed {
-                ",\"allowed\":true,\"tokens_remaining\":"
-            } else {
-                ",\"allowed\":false,\"tokens_remaining\":"
-            },
-            outcome.tokens_remaining,
-        );
+        let [yes, no] = [",\"allowed\":true,\"tokens_remaining\":", ",\"allowed\":false,\"tokens_remaining\":"];
+        field(if outcome.allowed { yes } else { no }, outcome.tokens_remaining);
         field(",\"tokens_consumed\":", outcome.tokens_consumed);
         field(",\"deficit\":", outcome.deficit);
         field(",\"wait_seconds\":", outcome.wait_seconds);

@@ -12,14 +12,6 @@ use super::meaning::{meaning, shortest_decimal};
 use super::small::Small;
 
 /// A rational number that is not negative: in machine integers while it fits, in big ones after.
-///
-/// ```
-/// use bucketproof::core::{Exact, NonNegative};
-///
-/// let of = |double| Exact::from(NonNegative::new(double).unwrap());
-/// assert_eq!(&of(0.1) + &of(0.2), of(0.3));
-/// assert_eq!(of(1.0 / 60.0).to_string(), "1/60");
-/// ```
 #[derive(Clone, Debug)]
 pub struct Exact(Repr);
 
@@ -30,7 +22,6 @@ enum Repr {
 }
 
 impl Exact {
-    /// Zero.
     pub const ZERO: Self = Self::ratio(0, 1);
 
     /// `numerator / denominator`.
@@ -52,7 +43,6 @@ impl Exact {
         Self(Repr::Small(shortest_decimal(double.get())))
     }
 
-    /// Whether this is zero.
     #[inline(always)]
     pub fn is_zero(&self) -> bool {
         match &self.0 {

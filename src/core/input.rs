@@ -100,14 +100,19 @@ impl Input {
 
     /// Reads and checks the fields in order. `read` gives a number, or says what is wrong with the field.
     #[inline]
-    pub(super) fn from_fields(read: impl Fn(Field) -> Result<f64, String>) -> Result<Self, InvalidInput> {
+    pub(super) fn from_fields(read: impl Fn(Field) -> Result<f64, (Flaw, String)>) -> Result<Self, InvalidInput> {
         fn checked<T: TryFrom<f64, Error = String>>(
             field: Field,
-            value: Result<f64, String>,
+            value: Result<f64, (Flaw, String)>,
         ) -> Result<T, InvalidInput> {
-            value
-                .and_then(T::try_from)
-                .map_err(|problem| InvalidInput { field: Some(field), message: format!("{field} {problem}") })
+            let flaw = |number: f64| match number {
+                0.0 => Flaw::Zero,
+                _ if number.is_finite() => Flaw::Negative,
+                _ => Flaw::NotFinite,
+            };
+            value.and_then(|number| T::try_from(number).map_err(|problem| (flaw(number), problem))).map_err(
+                |(flaw, problem)| InvalidInput { field: Some(field), message: format!("{field} {problem}"), flaw },
+            )
         }
         Ok(Self {
             capacity: checked(Field::Capacity, read(Field::Capacity))?,
@@ -125,9 +130,9 @@ impl Input {
 }
 
 /// One of the five inputs.
+#[allow(missing_docs, reason = "each is described on `Input`")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[expect(missing_docs, reason = "each is described on `Input`")]
 pub enum Field {
     Capacity,
     RefillRate,
@@ -161,4 +166,28 @@ pub struct InvalidInput {
     pub field: Option<Field>,
     /// What is wrong, for people.
     pub message: String,
+    #[serde(skip)]
+    pub(crate) flaw: Flaw,
+}
+
+/// The kinds of [`InvalidInput`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    NoObject,
+    Missing,
+    GivenTwice,
+    NotFinite,
+    Text,
+    Null,
+    Boolean,
+    Nested,
+    Negative,
+    Zero,
+}
+
+impl InvalidInput {
+    /// The refusal of a body that is no JSON object.
+    pub(crate) fn no_object(message: String) -> Self {
+        Self { field: None, message, flaw: Flaw::NoObject }
+    }
 }

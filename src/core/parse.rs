@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::input::{Field, Input, InvalidInput};
+use super::input::{Field, Flaw, Input, InvalidInput};
 
 impl Input {
     /// Reads one JSON object. A string that holds a number is that number, and unknown keys are ignored.
@@ -23,9 +23,9 @@ impl Input {
     pub fn from_json(body: &str) -> Result<Self, InvalidInput> {
         let read =
             |text: &str| serde_json::from_str(text).map(|given: Given| Self::from_fields(|field| given.number(field)));
-        read(body).or_else(|error| read(&quote_bare_words(body)).map_err(|_| error)).unwrap_or_else(|error| {
-            Err(InvalidInput { field: None, message: format!("the input must be one JSON object: {error}") })
-        })
+        read(body)
+            .or_else(|error| read(&quote_bare_words(body)).map_err(|_| error))
+            .unwrap_or_else(|error| Err(InvalidInput::no_object(format!("the input must be one JSON object: {error}"))))
     }
 }
 
@@ -39,26 +39,32 @@ struct Given<'a> {
 
 impl Given<'_> {
     #[inline]
-    fn number(&self, field: Field) -> Result<f64, String> {
+    fn number(&self, field: Field) -> Result<f64, (Flaw, String)> {
         let Some(value) = self.values[field as usize] else {
-            return Err(match self.unknown_keys.iter().find(|key| is_near_miss(key, field)) {
-                Some(key) => format!("is missing; {key:?} is given, but is not read"),
-                None => "is missing".to_owned(),
-            });
+            return Err((
+                Flaw::Missing,
+                match self.unknown_keys.iter().find(|key| is_near_miss(key, field)) {
+                    Some(key) => format!("is missing; {key:?} is given, but is not read"),
+                    None => "is missing".to_owned(),
+                },
+            ));
         };
         if self.twice[field as usize] {
-            return Err("is given twice".to_owned());
+            return Err((Flaw::GivenTwice, "is given twice".to_owned()));
         }
         let text = value.get();
-        let not = match (text.parse().ok().or_else(|| number_in_string(text)), text.as_bytes()[0]) {
+        let (flaw, not) = match (text.parse().ok().or_else(|| number_in_string(text)), text.as_bytes()[0]) {
             (Some(number), _) if number.is_finite() => return Ok(number),
-            (Some(_), _) => "one so large",
-            (_, b'[') => "an array",
-            (_, b'{') => "an object",
-            _ if text.len() > 40 => "a long string",
-            _ => text,
+            (Some(_), _) => (Flaw::NotFinite, "one so large"),
+            (_, b'[') => (Flaw::Nested, "an array"),
+            (_, b'{') => (Flaw::Nested, "an object"),
+            (_, b'n') => (Flaw::Null, text),
+            (_, b't' | b'f') => (Flaw::Boolean, text),
+            _ if text.len() > 40 => (Flaw::Text, "a long string"),
+            _ if text.contains("NaN") || text.contains("Infinity") => (Flaw::NotFinite, text),
+            _ => (Flaw::Text, text),
         };
-        Err(format!("must be a finite number, not {not}"))
+        Err((flaw, format!("must be a finite number, not {not}")))
     }
 }
 

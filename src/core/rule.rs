@@ -1,8 +1,8 @@
 //! The one refill-and-spend rule, for single steps and for traces.
 
-use super::decision::Outcome;
 use super::exact::Exact;
 use super::input::Positive;
+use super::outcome::Outcome;
 
 /// What each row of the answer hands to the rows after it.
 #[derive(Clone, Copy)]

@@ -1,63 +1,19 @@
 //! One case.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
-use super::quota::{MAX_WHOLE, Quota, Rate};
-use super::trace::{Action, Run, Trace};
-use crate::core::{Exact, Field, Input, Outcome, Positive};
+use super::suite::Suite;
+use super::trace::{StepRun, Trace};
+use crate::core::{Action, Exact, Field, Input, MAX_WHOLE, Outcome, Positive, Quota, Rate};
 
 pub(super) const DERIVED_SUFFIX: &str = "@trace";
 
-/// A kind of case. An implementation takes the suites that it can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Suite {
-    /// Five inputs and the answer.
-    Step,
-    /// A bad input and the field to name.
-    Validation,
-    /// A bucket that starts full, and timed requests.
-    Trace,
-    /// A trace whose clock steps back.
-    Rewind,
-    /// A trace over several independent keys.
-    Keys,
-    /// A trace that changes rate or capacity.
-    Retune,
-    /// A trace with simultaneous callers.
-    Race,
-}
-
-impl Suite {
-    /// Every suite.
-    pub const ALL: [Self; 7] =
-        [Self::Step, Self::Validation, Self::Trace, Self::Rewind, Self::Keys, Self::Retune, Self::Race];
-
-    /// Its name in files and in the protocol.
-    pub const fn name(self) -> &'static str {
-        ["step", "validation", "trace", "rewind", "keys", "retune", "race"][self as usize]
-    }
-}
-
-impl fmt::Display for Suite {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// One golden case.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
     /// `group/name`. It never changes its meaning.
     pub id: String,
-    /// The suite that it belongs to.
     pub suite: Suite,
-    /// Why it exists, in one sentence.
     pub why: String,
-    /// Words to search by.
     pub tags: Vec<String>,
     /// The URL of a public report that it comes from.
     pub source: Option<String>,
@@ -65,32 +21,25 @@ pub struct Case {
     pub anchor: bool,
     /// Whether its file marks it as `exact_only`. See [`Case::is_exact_only`].
     pub marked_exact_only: bool,
-    /// What is asked.
     pub scenario: Scenario,
 }
 
 /// What a case asks, with the expectation that its file stores, if any.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Scenario {
-    /// One decision.
     Step(Input, Option<Outcome>),
-    /// An input that must be refused.
     Validation(BadInput, Option<ExpectedField>),
-    /// Timed requests.
     Trace(Trace),
 }
 
-/// An input that must be refused.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BadInput {
-    /// Its text.
     pub body: String,
     /// Whether only this very text shows the fault. Otherwise it is a JSON object on one line that any parser reads.
     pub raw: bool,
 }
 
 impl BadInput {
-    /// The field that the core names.
     pub fn field(&self) -> Option<Field> {
         Input::from_json(&self.body).err().and_then(|error| error.field)
     }
@@ -105,13 +54,11 @@ pub struct ExpectedField {
 }
 
 impl Case {
-    /// A case with no tags, source or marks.
     pub fn new(id: impl Into<String>, suite: Suite, why: impl Into<String>, scenario: Scenario) -> Self {
         let (id, why) = (id.into(), why.into());
         Self { id, suite, why, tags: Vec::new(), source: None, anchor: false, marked_exact_only: false, scenario }
     }
 
-    /// The first part of its id.
     pub fn group(&self) -> &str {
         self.id.split('/').next().unwrap_or_default()
     }
@@ -151,11 +98,11 @@ impl Case {
         if drain.map_or(Exact::ZERO, Exact::from) != missing {
             return None;
         }
-        let take = Run::once(Exact::from(input.elapsed).to_nanos()?, Action::Take(input.request_count));
+        let take = StepRun::once(Exact::from(input.elapsed).to_nanos()?, Action::Take(input.request_count));
         let trace = Trace {
             quota: Quota { capacity: input.capacity, refill_rate: Rate::from_per_second(input.refill_rate)? },
             epoch_s: Trace::default_epoch(&self.id),
-            runs: drain.map(|cost| Run::once(0, Action::Take(cost))).into_iter().chain([take]).collect(),
+            runs: drain.map(|cost| StepRun::once(0, Action::Take(cost))).into_iter().chain([take]).collect(),
         };
         trace.check(Suite::Trace).ok()?;
         Some(Self {

@@ -1,39 +1,22 @@
 //! Stored expectations, and how they differ from what the core says.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::case::{Case, ExpectedField, Scenario};
-use super::trace::{Action, Played, Run};
-use crate::core::{NonNegative, decide};
+use super::replay::Played;
+use super::trace::{Expected, StepRun};
+use crate::core::{Answer, NonNegative, Verdict, decide};
 
-/// What a golden stores about one line of a trace.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Expected {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    allowed: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    admitted: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tokens_remaining: Option<NonNegative>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    wait_seconds: Option<NonNegative>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    can_satisfy: Option<bool>,
-}
-
-impl Expected {
-    fn of(run: &Run, played: &[Played<'_>]) -> Option<Self> {
-        let last = played.last()?.outcome?;
-        let balance = Self { tokens_remaining: NonNegative::new(last.tokens_remaining), ..Self::default() };
-        Some(if run.repeat == 1 && matches!(run.action, Action::Take(_)) {
-            let wait_seconds = NonNegative::new(last.wait_seconds);
-            Self { allowed: Some(last.allowed), wait_seconds, can_satisfy: Some(last.can_satisfy), ..balance }
-        } else {
-            Self { admitted: Some(played.iter().map(|played| played.admitted).sum()), ..balance }
-        })
-    }
+fn expected(run: &StepRun, played: &[Played<'_>]) -> Option<Expected> {
+    let last = played.last().filter(|_| run.action.cost().is_some())?;
+    let balance = Expected { tokens_remaining: NonNegative::new(last.left.down()), ..Expected::default() };
+    let Answer { allowed, wait_seconds, can_satisfy, .. } = last.answer;
+    Some(if run.repeat == 1 && allowed.is_some() {
+        Expected { allowed, wait_seconds: wait_seconds.and_then(NonNegative::new), can_satisfy, ..balance }
+    } else {
+        let verdicts = played.iter().filter_map(|played| Verdict::of(&played.answer, Some(run.action)));
+        Expected { admitted: Some(verdicts.map(Verdict::admitted).sum()), ..balance }
+    })
 }
 
 impl Case {
@@ -47,7 +30,7 @@ impl Case {
                 let original = trace.clone();
                 let mut played = original.play();
                 for run in &mut trace.runs {
-                    run.expect = Expected::of(run, &played.by_ref().take(run.repeat as usize).collect::<Vec<_>>());
+                    run.expect = expected(run, &played.by_ref().take(run.repeat as usize).collect::<Vec<_>>());
                 }
             }
         }

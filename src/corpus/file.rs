@@ -8,22 +8,19 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use self::stored::StoredCase;
-use super::case::{Case, Suite};
+use super::case::Case;
+use super::error::CorpusError;
+use super::suite::Suite;
 use super::total::Total;
-use super::{CorpusError, is_golden};
 use crate::text::{excerpt, read_limited, without_bom};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;
 
-/// The cases of one file, all of one suite.
 #[derive(Clone, Debug, PartialEq)]
 pub struct GoldenFile {
-    /// Where it is.
     pub path: PathBuf,
-    /// The suite of its cases.
     pub suite: Suite,
-    /// Its cases.
     pub cases: Vec<Case>,
 }
 
@@ -44,7 +41,6 @@ fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32
 }
 
 impl GoldenFile {
-    /// Reads the text of the file at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Self, CorpusError> {
         let malformed = |problem| CorpusError::File { file: path.to_owned(), problem };
         let text = without_bom(text);
@@ -56,7 +52,6 @@ impl GoldenFile {
         Ok(Self { path: path.to_owned(), suite, cases })
     }
 
-    /// Reads one file.
     pub fn read(path: &Path) -> Result<Self, CorpusError> {
         Self::parse(path, &read_limited(path, MAX_BYTES).map_err(|error| unreadable(path, &error))?)
     }
@@ -103,4 +98,11 @@ fn explain(error: &serde_json::Error, text: &str) -> String {
 
 fn unreadable(file: &Path, error: &dyn std::fmt::Display) -> CorpusError {
     CorpusError::File { file: file.to_owned(), problem: error.to_string() }
+}
+
+pub(super) fn is_golden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.ends_with(".json")
+        && !name.ends_with(".schema.json")
+        && !path.parent().is_some_and(|folder| folder.ends_with("schemas"))
 }

@@ -3,22 +3,21 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::CorpusError;
 use super::case::DERIVED_SUFFIX;
+use super::error::CorpusError;
 
 /// An id, a group, or a glob such as `*/fast-*`. What matches a step case matches its `@trace` form too.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pattern(glob::Pattern);
+pub struct IdPattern(glob::Pattern);
 
-impl Pattern {
-    /// Whether it chooses the case with this id.
+impl IdPattern {
     pub fn matches(&self, id: &str) -> bool {
         let group = id.split('/').next();
         [Some(id), id.strip_suffix(DERIVED_SUFFIX), group].into_iter().flatten().any(|name| self.0.matches(name))
     }
 }
 
-impl FromStr for Pattern {
+impl FromStr for IdPattern {
     type Err = CorpusError;
 
     fn from_str(text: &str) -> Result<Self, CorpusError> {
@@ -27,7 +26,7 @@ impl FromStr for Pattern {
     }
 }
 
-impl fmt::Display for Pattern {
+impl fmt::Display for IdPattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Corpus, CorpusError, GoldenFile};
+use super::collection::Corpus;
+use super::error::CorpusError;
+use super::file::GoldenFile;
 use crate::text::write_atomically;
 
-/// What it takes to bring a folder of goldens up to date.
 #[derive(Debug)]
 pub struct Regeneration {
     /// Each case or file that changes, and how.

@@ -1,6 +1,6 @@
 //! How much a set of cases may ask. With `repeat` a small file can ask a great deal, and a run keeps every answer.
 
-use super::Case;
+use super::case::Case;
 
 const MAX_STEPS: u64 = 5_000_000;
 const MAX_KEY_BYTES: u64 = 64 << 20;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
-use super::DriverError;
+use super::driver::DriverError;
 
 type Shared = Mutex<Box<dyn ChildWrapper>>;
 
@@ -59,7 +59,6 @@ impl Child {
         Ok(Self(child))
     }
 
-    /// Takes whichever of its streams are piped.
     pub fn pipes(&self) -> (Option<ChildStdin>, Option<ChildStdout>, Option<ChildStderr>) {
         let mut child = lock(&self.0);
         (child.stdin().take(), child.stdout().take(), child.stderr().take())

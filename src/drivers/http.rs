@@ -9,9 +9,10 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, Proxy, Timeout};
 
 use super::child::check_interrupt;
-use super::{Driver, DriverError};
-use crate::corpus::{Case, Scenario, Suite};
-use crate::protocol::{DECIDE_PATH, Hello, Reply, Traits};
+use super::driver::{Driver, DriverError};
+use super::protocol::{DECIDE_PATH, Hello};
+use crate::core::Traits;
+use crate::corpus::{Breakage, Case, Reply, Scenario, Suite};
 use crate::text::{excerpt, without_bom};
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
@@ -21,7 +22,6 @@ const HANGS: u32 = 20;
 const HANGS_UNANSWERED: u32 = 2;
 const SHORTEST_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// The driver for an endpoint. It takes the `step` and `validation` suites.
 pub struct Http {
     agent: Agent,
     url: Uri,
@@ -90,7 +90,10 @@ impl Http {
 
     fn reply(&mut self, case: &Case) -> Reply {
         if self.hangs >= if self.slowest_response.is_some() { HANGS } else { HANGS_UNANSWERED } {
-            return Reply::broken(format!("not sent, since the endpoint has hung {} times", self.hangs));
+            return Reply::broken(
+                Breakage::NotRun,
+                format!("not sent, since the endpoint has hung {} times", self.hangs),
+            );
         }
         let body = match &case.scenario {
             Scenario::Step(input, _) => serde_json::to_string(input).expect("an input is five numbers"),
@@ -99,9 +102,11 @@ impl Http {
         };
         let patience = self.patience();
         match self.post(&body) {
-            Ok(response) => response.reply_to(case).unwrap_or_else(Reply::broken),
-            Err(ureq::Error::Timeout(_)) => Reply::broken(format!("no whole response in {patience:?}")),
-            Err(error) => Reply::broken(describe(&error)),
+            Ok(response) => {
+                response.reply_to(case).unwrap_or_else(|problem| Reply::broken(Breakage::Malformed, problem))
+            }
+            Err(ureq::Error::Timeout(_)) => Reply::broken(Breakage::Hang, format!("no whole response in {patience:?}")),
+            Err(error) => Reply::broken(Breakage::Crash, describe(&error)),
         }
     }
 }

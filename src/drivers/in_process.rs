@@ -1,13 +1,12 @@
 //! A Rust limiter, called directly.
 
-use std::marker::PhantomData;
 use std::panic::catch_unwind;
 use std::time::Duration;
 
-use super::{Driver, DriverError, reply_to_each};
-use crate::core::Input;
-use crate::corpus::{Action, Case, Quota, Scenario, Suite, Trace};
-use crate::protocol::{Answer, Hello, Reply, Traits};
+use super::driver::{Driver, DriverError};
+use super::protocol::Hello;
+use crate::core::{Action, Answer, Input, Quota, Traits};
+use crate::corpus::{Breakage, Case, Reply, Scenario, Suite, Trace};
 
 /// The bucket that a case asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,33 +53,44 @@ pub trait Limiter: Sized {
 
 /// The driver for a [`Limiter`]. A panic fails the case.
 #[derive(Debug)]
-pub struct InProcess<L>(Hello, PhantomData<fn() -> L>);
+pub struct InProcess {
+    hello: Hello,
+    reply: fn(&Case) -> Reply,
+}
 
-impl<L: Limiter> InProcess<L> {
+impl InProcess {
     /// Refuses traits that an adapter could not declare.
-    pub fn new(name: &str) -> Result<Self, DriverError> {
+    pub fn new<L: Limiter>(name: &str) -> Result<Self, DriverError> {
         let hello = Hello::new(name, L::SUITES, L::traits());
         hello.traits.validate().map_err(DriverError::Setup)?;
-        Ok(Self(hello, PhantomData))
+        Ok(Self { hello, reply: Self::reply::<L> })
     }
 
-    /// The limiter's reply to a case.
-    pub fn reply(case: &Case) -> Reply {
+    /// The built-in core. It takes every suite, and fails a golden that stores other values than it gives.
+    pub fn core() -> Self {
+        let reply = |case: &Case| match case.drift() {
+            drift if drift.is_empty() => Reply::exact(case),
+            drift => Reply::broken(Breakage::Error, drift.join("; ")),
+        };
+        Self { hello: Hello { raw_bodies: true, ..Hello::new("core", &Suite::ALL, Traits::default()) }, reply }
+    }
+
+    fn reply<L: Limiter>(case: &Case) -> Reply {
         let answers = catch_unwind(|| match &case.scenario {
             Scenario::Step(input, _) => L::step(*input).map(|answer| vec![answer]),
-            Scenario::Trace(trace) if !matches!(case.suite, Suite::Keys | Suite::Race) => Self::play(trace),
+            Scenario::Trace(trace) if !matches!(case.suite, Suite::Keys | Suite::Race) => Self::play::<L>(trace),
             _ => Err(format!("the {} suite needs an adapter", case.suite)),
         });
         match answers {
             Ok(answers) => answers.map_or_else(Reply::Unsupported, Reply::Answers),
             Err(panic) => {
                 let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-                Reply::broken(format!("it panicked: {}", message.unwrap_or("no message")))
+                Reply::broken(Breakage::Error, format!("it panicked: {}", message.unwrap_or("no message")))
             }
         }
     }
 
-    fn play(trace: &Trace) -> Result<Vec<Answer>, String> {
+    fn play<L: Limiter>(trace: &Trace) -> Result<Vec<Answer>, String> {
         let setup = |Quota { capacity, refill_rate }| Setup {
             capacity: capacity.get(),
             refill_rate: refill_rate.per_second(),
@@ -100,12 +110,12 @@ impl<L: Limiter> InProcess<L> {
     }
 }
 
-impl<L: Limiter> Driver for InProcess<L> {
+impl Driver for InProcess {
     fn hello(&self) -> &Hello {
-        &self.0
+        &self.hello
     }
 
     fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
-        reply_to_each(cases, answered, Self::reply)
+        Ok(cases.iter().map(|case| (self.reply)(case)).inspect(|_| answered(1)).collect())
     }
 }

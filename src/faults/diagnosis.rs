@@ -4,14 +4,13 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::catalogue::DENIALS_STORE_NOTHING;
+use super::catalogue::parts::DENIALS_STORE_NOTHING;
 use super::evidence::{Evidence, Fit};
 use super::model::{Model, SECOND, Stage, Tweak};
 use super::{Fault, all};
-use crate::check::Graded;
-use crate::core::Positive;
-use crate::grade::Failure;
-use crate::protocol::{Hello, Refill, Remaining, Traits};
+use crate::core::{Positive, Refill, Remaining, Traits};
+use crate::corpus::{Failure, Graded};
+use crate::drivers::Hello;
 
 const MOST_CAUSES: usize = 5;
 
@@ -20,7 +19,6 @@ const MOST_CAUSES: usize = 5;
 pub struct Finding {
     /// The id of the fault, or the name of the trait.
     pub id: String,
-    /// What goes wrong.
     pub cause: String,
     /// The usual fix, or the trait to declare.
     pub fix: String,
@@ -110,7 +108,7 @@ impl Theory {
         let count = |which: Fit| self.fits.iter().filter(|&&fit| fit == which).count();
         let explained = self.fits.iter().filter(|fit| fit.explains()).count();
         // Crashes that nothing explains say nothing about the wrong answers, but a cause must explain most crashes or none.
-        let is_crash = |graded: &Graded<'_>| matches!(graded.failure(), Some(Failure::Broken(_)));
+        let is_crash = |graded: &Graded<'_>| matches!(graded.failure(), Some(Failure::Broken(..)));
         let crashes_count =
             evidence.cases.iter().zip(&self.fits).any(|(graded, fit)| is_crash(graded) && fit.explains());
         let counts = |graded: &&&Graded<'_>| {

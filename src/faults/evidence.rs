@@ -4,9 +4,10 @@ use std::collections::HashSet;
 use std::mem::discriminant;
 
 use super::model::{Model, State};
-use crate::check::Graded;
-use crate::grade::{Failure, Strictness, Verdict, grade, outside_traits};
-use crate::protocol::{Answer, Hello, Output, Reply};
+use crate::core::{Answer, Output};
+use crate::corpus::{Failure, Grade, Graded, Reply, grade, outside_traits};
+use crate::drivers::Hello;
+use crate::grade::{REPORTED_TOKENS, Strictness};
 
 /// What one case says about one model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +58,7 @@ impl<'a> Evidence<'a> {
         let failing_kinds: HashSet<_> = results.iter().filter(|graded| graded.failure().is_some()).map(kind).collect();
         let counts = |graded: &&Graded<'_>| {
             failing_kinds.contains(&kind(graded))
-                && !matches!(graded.verdict, Verdict::Skip(_))
+                && !matches!(graded.grade, Grade::Skip(_))
                 && !graded.case.is_exact_only()
         };
         let cases: Vec<_> = results.iter().filter(counts).collect();
@@ -91,12 +92,10 @@ impl<'a> Evidence<'a> {
         }
         let (wrong_step, wrong_output) = match failure {
             Failure::Wrong(mismatch) => (mismatch.step, mismatch.output),
-            Failure::Validation(_) => {
-                let accepts = |reply: &Reply| matches!(reply, Reply::Answers(_));
-                return (accepts(&graded.reply) && accepts(&model.reply(graded.case))).then_some(Fit::Whole);
-            }
-            Failure::Broken(_) => {
-                return matches!(model.reply(graded.case), Reply::Broken { .. }).then_some(Fit::RuledOut);
+            Failure::Accepted(_) => return matches!(model.reply(graded.case), Reply::Answers(_)).then_some(Fit::Whole),
+            Failure::Refused(_) => return None,
+            Failure::Broken(..) => {
+                return matches!(model.reply(graded.case), Reply::Broken(_)).then_some(Fit::RuledOut);
             }
         };
         let answers = graded.reply.answers();
@@ -124,7 +123,7 @@ impl<'a> Evidence<'a> {
             }
         }
         let model_fails =
-            matches!(grade(graded.case, &reply, &self.hello.traits, Strictness::Tolerant), Verdict::Fail(_));
+            matches!(grade(graded.case, &reply, &self.hello.traits, Strictness::Tolerant), Grade::Fail(_));
         match graded.failure() {
             // Not every case outside a limiter's range goes wrong.
             None if self.rules_out(model, graded) => Fit::Different,
@@ -136,9 +135,8 @@ impl<'a> Evidence<'a> {
 
     /// Whether nothing would fail if the implementation declared the model's traits.
     pub fn is_cured_by(&self, model: &Model) -> bool {
-        let passes = |graded: &Graded<'_>| {
-            grade(graded.case, &graded.reply, &model.traits, Strictness::Tolerant) == Verdict::Pass
-        };
+        let passes =
+            |graded: &Graded<'_>| grade(graded.case, &graded.reply, &model.traits, Strictness::Tolerant) == Grade::Pass;
         self.cases.iter().all(|graded| self.rules_out(model, graded) || passes(graded))
     }
 
@@ -151,7 +149,7 @@ impl<'a> Evidence<'a> {
 /// Whether an output is what the model gives, but for noise. One that is not given agrees.
 fn agree(output: Output, answer: &Answer, modelled: &Answer, state: &State) -> bool {
     let (Some(got), Some(expected)) = (answer.get(output), modelled.get(output)) else { return true };
-    let token_noise = (state.rate * 2e-6).min(0.4) + state.capacity * 1e-10 + 2e-6;
+    let token_noise = state.noise() + 2.0 * REPORTED_TOKENS.0;
     let noise = match output {
         Output::Allowed | Output::Admitted | Output::CanSatisfy => 0.0,
         Output::WaitSeconds => (token_noise / state.rate).min(expected.abs() * 1e-3 + 1e-5) + expected.abs() * 1e-9,

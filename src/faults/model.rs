@@ -1,11 +1,8 @@
 //! One bucket in doubles, worked in stages. A fault is a change to its state after some stage.
 
-use std::collections::BTreeMap;
-
-use crate::core::Input;
-use crate::corpus::{Action, Case, Quota, Rate, Scenario, Trace};
-use crate::drivers::Reference;
-use crate::protocol::{Answer, Refill, Remaining, Reply, Traits};
+use crate::core::{Action, Answer, Input, Quota, Rate, Refill, Remaining, Tokens, TokensPerSecond, Traits};
+use crate::corpus::{Breakage, Case, Reply, Scenario, Trace};
+use crate::grade::balance_noise;
 
 /// Times are in nanoseconds, which the protocol keeps exact as doubles.
 pub(super) const SECOND: f64 = 1e9;
@@ -46,7 +43,6 @@ pub(super) struct State {
     /// The rate as it was given: this many tokens every `period` seconds.
     pub batch: f64,
     pub period: f64,
-    /// The rate before the last retune.
     pub old_rate: f64,
     pub epoch: f64,
     /// The declared wait resolution in seconds, or 0.
@@ -69,7 +65,6 @@ pub(super) struct State {
     pub available: f64,
     pub allowed: bool,
     pub left: f64,
-    /// Whether this request writes to the store.
     pub writes: bool,
     pub remaining: f64,
     pub wait: f64,
@@ -79,9 +74,13 @@ pub(super) struct State {
 }
 
 impl State {
-    /// Seconds from empty to full.
     pub fn fill_time(&self) -> f64 {
         self.capacity / self.rate
+    }
+
+    /// How far a correct limiter's balance may be from this one.
+    pub fn noise(&self) -> f64 {
+        balance_noise(Tokens(self.capacity), TokensPerSecond(self.rate)).0
     }
 
     /// Stores nothing for this request.
@@ -141,7 +140,7 @@ impl Model {
     /// Its reply, with every output.
     pub fn reply(&self, case: &Case) -> Reply {
         if matches!(case.scenario, Scenario::Validation(..)) && !self.setup(State::default()).accepts_invalid {
-            return Reference::reply(case);
+            return Reply::exact(case);
         }
         let (mut answers, mut throws) = (Vec::new(), false);
         let keep = |answer, state: &State| {
@@ -150,7 +149,7 @@ impl Model {
             true
         };
         self.play(case, |_| None, keep);
-        if throws { Reply::broken("it threw an error") } else { Reply::Answers(answers) }
+        if throws { Reply::broken(Breakage::Error, "it threw an error") } else { Reply::Answers(answers) }
     }
 
     /// Hands `visit` each answer until it returns false. On a tie within noise, step `i` takes the verdict `lead(i)`.
@@ -180,19 +179,17 @@ impl Model {
             State { epoch: trace.epoch_s as f64 * SECOND, tokens: trace.quota.capacity.get(), ..State::default() };
         new.set_quota(trace.quota);
         let new = self.setup(new);
-        let mut states = BTreeMap::new();
-        for (index, step) in trace.steps().enumerate() {
-            let state = states.entry(step.key.filter(|_| !new.shares_keys)).or_insert(new);
-            let now = step.at_ns as f64;
+        let mut shared = new;
+        let mut steps = trace.replay(new, |own, index, step| {
+            let (state, now) = (if new.shares_keys { &mut shared } else { own }, step.at_ns as f64);
             let answer = match step.action {
                 Action::Take(cost) => self.take(state, now, cost.get(), lead(index)),
                 Action::Race { cost, callers } => self.race(state, now, cost.get(), callers),
                 Action::Retune(quota) => self.retune(state, now, quota),
             };
-            if !visit(answer, state) {
-                return;
-            }
-        }
+            visit(answer, state)
+        });
+        steps.all(|go_on| go_on);
     }
 
     fn setup(&self, mut state: State) -> State {
@@ -239,9 +236,7 @@ impl Model {
         self.refill(b, now, cost);
         b.allowed = b.available + 1e-11 >= b.cost;
         self.after(Stage::Decide, b);
-        if let Some(allowed) =
-            lead.filter(|_| (b.available - b.cost).abs() <= (b.rate * 2e-6 + b.capacity * 1e-10).min(0.01))
-        {
+        if let Some(allowed) = lead.filter(|_| (b.available - b.cost).abs() <= b.noise().min(0.01)) {
             b.allowed = allowed;
         }
         (b.left, b.writes) = (if b.allowed { b.available - b.cost } else { b.available }, true);

@@ -2,37 +2,38 @@
 //!
 //! None of it grows with the number of calls.
 
-use crate::corpus::Rate;
-use crate::protocol::{Refill, Traits};
+use crate::core::{Rate, Refill, Seconds, Tokens, TokensPerSecond, Traits};
 
 /// A trace reports its balance to no better than this, as a store of microtokens would. It does not touch verdicts.
-pub(super) const REPORTED_TOKENS: f64 = 1e-6;
+pub const REPORTED_TOKENS: Tokens = Tokens(1e-6);
 
 /// A wait may saturate where 64-bit nanoseconds end, after 292 years.
-pub(super) const LONGEST_WAIT: f64 = 9.2e9;
-
-pub(super) fn keeps_exact_time(traits: &Traits) -> bool {
-    traits.clock_resolution_ns.unwrap_or(0) <= 1 && traits.refill == Refill::Continuous && traits.rate_tolerance == 0.0
-}
+pub(super) const LONGEST_WAIT: Seconds = Seconds(9.2e9);
 
 /// Noise in a balance: doubles or 14-digit text over thousands of calls, or a store of nanotokens.
-pub(super) fn token_noise(capacity: f64) -> f64 {
-    capacity * 1e-10 + 2e-9
+pub(super) fn token_noise(capacity: Tokens) -> Tokens {
+    capacity * 1e-10 + Tokens(2e-9)
 }
 
 /// Noise in the time between two readings of the clock: a microsecond, and a double's rounding at that date.
-pub(super) fn clock_noise(seconds_since_1970: f64) -> f64 {
-    1e-6 + seconds_since_1970 * f64::EPSILON
+pub(super) fn clock_noise(since_1970: Seconds) -> Seconds {
+    Seconds(1e-6) + since_1970 * f64::EPSILON
+}
+
+/// Both noises as tokens, at any date of this century. The clock's part stays under half a token, so that two whole
+/// balances can still be told apart.
+pub fn balance_noise(capacity: Tokens, rate: TokensPerSecond) -> Tokens {
+    token_noise(capacity) + (clock_noise(Seconds(4.5e9)) * rate).min(Tokens(0.4))
 }
 
 /// What follows from one rate and the traits.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
-    pub rate: f64,
-    pub slowest: f64,
-    pub fastest: f64,
-    /// How late or early ticks can make the refill, in seconds; 0 without ticks.
-    pub tick: f64,
+    pub rate: TokensPerSecond,
+    pub slowest: TokensPerSecond,
+    pub fastest: TokensPerSecond,
+    /// How late or early ticks can make the refill, or 0 without ticks.
+    pub tick: Seconds,
     /// Each size of tick, or 0.
     tick_sizes_ns: [f64; 2],
 }
@@ -53,10 +54,10 @@ impl Pace {
         };
         let clock_ns = traits.clock_resolution_ns.unwrap_or(0) as f64;
         Self {
-            rate,
-            slowest: rate / (1.0 + error),
-            fastest: rate / (1.0 - error),
-            tick: (clock_ns + refill_ns * (1.0 + error - noise)) / 1e9,
+            rate: TokensPerSecond(rate),
+            slowest: TokensPerSecond(rate / (1.0 + error)),
+            fastest: TokensPerSecond(rate / (1.0 - error)),
+            tick: Seconds((clock_ns + refill_ns * (1.0 + error - noise)) / 1e9),
             tick_sizes_ns: [clock_ns, refill_ns],
         }
     }
@@ -68,10 +69,10 @@ impl Pace {
     }
 
     /// The first time at or after `seconds`, from a point on the grid, at which the limiter sees new tokens.
-    pub fn next_tick(&self, seconds: f64) -> f64 {
+    pub fn next_tick(&self, seconds: Seconds) -> Seconds {
         let up = |seconds: f64, &size_ns: &f64| {
             if size_ns == 0.0 { seconds } else { (seconds * 1e9 / size_ns).ceil() * size_ns / 1e9 }
         };
-        self.tick_sizes_ns.iter().rev().fold(seconds, up)
+        Seconds(self.tick_sizes_ns.iter().rev().fold(seconds.0, up))
     }
 }

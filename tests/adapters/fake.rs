@@ -34,8 +34,11 @@ fn reply(request: &Value, mode: &str) -> Value {
 pub fn main(mode: &str, pid_file: Option<&str>) -> ! {
     if let Some(pid_file) = pid_file {
         let child = Command::new(std::env::current_exe().unwrap()).args([FLAG, "silent"]).spawn().unwrap().id();
-        bucketproof::text::write_atomically(pid_file.as_ref(), format!("{} {child}", std::process::id()).as_bytes())
-            .unwrap();
+        bucketproof::internals::text::write_atomically(
+            pid_file.as_ref(),
+            format!("{} {child}", std::process::id()).as_bytes(),
+        )
+        .unwrap();
     }
     let mut out = BufWriter::with_capacity(1 << 24, std::io::stdout());
     let mut hello = json!({"protocol": 1, "name": "fake", "suites": ["trace"]});

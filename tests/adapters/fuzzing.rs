@@ -23,7 +23,7 @@ pub fn trials() -> Vec<Trial> {
             let report = fuzz("--seed 1 --cases 700 --format json", "correct").exits(0).json();
             assert_eq!(
                 (&report["summary"], &report["counterexample"]),
-                (&json!({"passed": 700, "failed": 0, "skipped": 0}), &json!(null))
+                (&json!({"passed": 700, "failed": 0, "skipped": 0, "known_failures": 0}), &json!(null))
             );
             assert_has(&fuzz("--suite step", "correct").exits(1).stdout, &["No case ran"]);
             assert_has(&fuzz("--time 10ms", "correct").exits(0).stdout, &[" passed, 0 failed"]);
@@ -61,7 +61,9 @@ pub fn trials() -> Vec<Trial> {
                 [(); 2].map(|()| with_adapter(folder.path(), "fuzz --seed 3 --save found", "charges-denials").exits(1));
             insta::assert_snapshot!(
                 "fuzz_report",
-                again.stdout.replace(&bucketproof::text::shell_words(crate::command("charges-denials")), "ADAPTER")
+                again
+                    .stdout
+                    .replace(&bucketproof::internals::text::shell_words(crate::command("charges-denials")), "ADAPTER")
             );
             let rerun = "check --goldens found --only fuzz";
             assert_has(&with_adapter(folder.path(), rerun, "charges-denials").exits(1).stdout, &["0 passed, 1 failed"]);

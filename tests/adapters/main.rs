@@ -10,12 +10,12 @@ mod support;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use bucketproof::check::{Summary, check};
-use bucketproof::core::Positive;
-use bucketproof::corpus::{Action, Case, Quota, Rate, Run, Scenario, Suite, Trace};
-use bucketproof::drivers::process::{Launch, Process};
-use bucketproof::grade::Strictness;
-use bucketproof::report::describe_failure;
+use bucketproof::internals::core::{Action, Quota, Rate};
+use bucketproof::internals::corpus::{Case, Scenario, StepRun, Trace};
+use bucketproof::internals::drivers::process::{Launch, Process};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{Counts, check, describe_failure};
+use bucketproof::{Positive, Suite};
 use libtest_mimic::Trial;
 use support::trial;
 
@@ -45,11 +45,11 @@ fn launch(mode: &str) -> Launch {
 }
 
 /// The counts, and each failure as a report shows it, on five small cases of which the third is the trigger.
-fn run_five(mode: &str) -> (Summary, Vec<String>, bool) {
+fn run_five(mode: &str) -> (Counts, Vec<String>, bool) {
     let case = |capacity: f64| {
         let capacity = Positive::new(capacity).unwrap();
         let quota = Quota { capacity, refill_rate: Rate::new(1, 1).unwrap() };
-        let trace = Trace { quota, epoch_s: 1_700_000_000, runs: vec![Run::once(0, Action::Take(capacity)); 2] };
+        let trace = Trace { quota, epoch_s: 1_700_000_000, runs: vec![StepRun::once(0, Action::Take(capacity)); 2] };
         Case::new(format!("mine/holds-{capacity}"), Suite::Trace, "Why.", Scenario::Trace(trace))
     };
     let cases = [1.0, 2.0, fake::TRIGGER, 4.0, 5.0].map(case);
@@ -103,7 +103,7 @@ fn one_case_goes_wrong() -> Vec<Trial> {
     let test = |(mode, parts)| {
         trial(format!("one_case_goes_wrong::{mode}"), &[], move || {
             let (summary, failures, _) = run_five(mode);
-            assert_eq!(summary, Summary { passed: 4, failed: 1, skipped: 0 }, "{failures:#?}");
+            assert_eq!(summary, Counts { passed: 4, failed: 1, skipped: 0, known_failures: 0 }, "{failures:#?}");
             assert_has(&failures[0], &["FAIL mine/holds-13"]);
             assert_has(&failures[0], parts);
         })
@@ -115,13 +115,16 @@ fn the_rest() -> Vec<Trial> {
     vec![
         trial("a_flood_of_stderr_is_no_failure", &[], || assert_eq!(run_five("floods-stderr").0.passed, 5)),
         trial("skipping_everything_is_no_pass", &[], || {
-            assert_eq!(run_five("skips-everything"), (Summary { passed: 0, failed: 0, skipped: 5 }, vec![], false));
+            assert_eq!(
+                run_five("skips-everything"),
+                (Counts { passed: 0, failed: 0, skipped: 5, known_failures: 0 }, vec![], false)
+            );
         }),
         trial("unflushed_replies_are_named", &[], || {
             assert_has(&run_five("replies-unflushed").1[0], &["stdout is not flushed"])
         }),
         trial("one_that_never_reads_is_given_up_on", &[], || {
-            let corpus = bucketproof::corpus::Corpus::embedded();
+            let corpus = bucketproof::internals::corpus::Corpus::embedded();
             let mut driver = Process::start(launch("never-reads")).unwrap();
             let checked = check(&mut driver, &corpus.select(&[]).unwrap(), Strictness::Tolerant, &|_| ()).unwrap();
             let failures: Vec<_> = checked.failures().map(describe_failure).collect();

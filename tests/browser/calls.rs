@@ -1,7 +1,8 @@
 //! The page's calls, with no browser.
 
-use bucketproof::corpus::{Case, Corpus, Scenario, Suite};
-use bucketproof::web::{MAX_BODY, asset, call};
+use bucketproof::Suite;
+use bucketproof::internals::app::web::{MAX_BODY, asset, call};
+use bucketproof::internals::corpus::{Case, Corpus, Scenario};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 

@@ -8,7 +8,7 @@ mod support;
 use std::fs;
 use std::process::{Command, ExitCode};
 
-use bucketproof::corpus::{Corpus, Scenario};
+use bucketproof::internals::corpus::{Corpus, Scenario};
 use serde_json::{Value, json};
 
 use self::site::{Site, xtask_site};
@@ -99,6 +99,6 @@ fn site_touches_only_its_own_files() {
     xtask_site(folder.path()).exits(0);
     fs::write(&index, "outdated").unwrap();
     xtask_site(folder.path()).exits(0);
-    assert_eq!(fs::read(index).unwrap(), fs::read(repo("src/web/page/index.html")).unwrap());
+    assert_eq!(fs::read(index).unwrap(), fs::read(repo("src/app/web/page/index.html")).unwrap());
     assert_eq!(fs::read_to_string(notes).unwrap(), "mine");
 }

@@ -1,7 +1,7 @@
 //! Promises that hold for every input, on seeded random ones.
 
-use bucketproof::core::{Bucket, Exact, NonNegative, Positive};
-use bucketproof::{Input, decide};
+use bucketproof::internals::core::{Bucket, Exact};
+use bucketproof::{Input, NonNegative, Positive, decide};
 use fastrand::Rng;
 
 /// Typed decimals, fractions, 17 digits, and now and then any double at all.

@@ -29,7 +29,7 @@ fn list_filters() {
 
 #[test]
 fn every_case_can_be_described() {
-    for case in bucketproof::corpus::Corpus::embedded().cases() {
-        assert!(bucketproof::report::describe_case(case).starts_with(&case.id));
+    for case in bucketproof::internals::corpus::Corpus::embedded().cases() {
+        assert!(bucketproof::internals::run::describe_case(case).starts_with(&case.id));
     }
 }

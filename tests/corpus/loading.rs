@@ -1,8 +1,6 @@
-use bucketproof::Traits;
-use bucketproof::corpus::{Corpus, GoldenFile, Scenario, Suite};
-use bucketproof::fuzz::Generator;
 use bucketproof::harness::Harness;
-use bucketproof::protocol::Hello;
+use bucketproof::internals::corpus::{Corpus, Generator, GoldenFile, Scenario};
+use bucketproof::{Suite, Traits};
 
 use crate::support::repo;
 use crate::{STEP, folder_with, golden};
@@ -94,7 +92,7 @@ fn no_two_goldens_ask_the_same() {
 
 #[test]
 fn every_generated_case_survives_being_saved() {
-    for case in Generator::new(5, &Hello::new("any", &Suite::ALL, Traits::default())).take(3000) {
+    for case in Generator::new(5, &Suite::ALL, Traits::default()).take(3000) {
         let file = GoldenFile { path: "saved.json".into(), suite: case.suite, cases: vec![case] };
         assert_eq!(GoldenFile::parse(&file.path, &file.to_json()).unwrap(), file);
     }

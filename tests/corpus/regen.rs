@@ -1,4 +1,4 @@
-use bucketproof::corpus::regen::Regeneration;
+use bucketproof::internals::corpus::regen::Regeneration;
 
 use crate::{STEP, folder_with, golden};
 

@@ -1,6 +1,6 @@
 use std::io::{self, Read};
 
-use bucketproof::eval::{MAX_INPUT_BYTES, Splitter, answer_all};
+use bucketproof::internals::app::eval::{MAX_INPUT_BYTES, Splitter, answer_all};
 use serde_json::{Value, json};
 
 use crate::{gist, input};

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use bucketproof::Traits;
-use bucketproof::corpus::Corpus;
-use bucketproof::drivers::Reference;
-use bucketproof::grade::{Strictness, bounds};
+use bucketproof::internals::core::Output;
+use bucketproof::internals::corpus::{Corpus, Reply, bounds};
+use bucketproof::internals::grade::Strictness;
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -110,11 +110,13 @@ fn tolerances_cover_what_the_grader_accepts() {
     let corpus = Corpus::embedded();
     let exported = Project::exported(&[]).lines("cases.jsonl");
     for (case, exported) in corpus.cases().iter().zip(exported).filter(|(case, _)| !case.is_exact_only()) {
-        let reply = Reference::reply(case);
-        let bounds = bounds(case, reply.answers(), &Traits::default(), Strictness::Tolerant);
+        let (reply, traits) = (Reply::exact(case), Traits::default());
+        let bounds = bounds(case, reply.answers(), &traits, Strictness::Tolerant);
         for (answer, bounds) in reply.answers().iter().zip(bounds) {
-            let (balance, wait) =
-                ((answer.tokens_remaining, bounds.tokens_remaining), (answer.wait_seconds, bounds.wait_seconds));
+            let (balance, wait) = (
+                (answer.tokens_remaining, bounds.get(Output::TokensRemaining)),
+                (answer.wait_seconds, bounds.get(Output::WaitSeconds)),
+            );
             for (unit, (expected, span)) in [("tokens", balance), ("seconds", wait)] {
                 let Some(expected) = expected else { continue };
                 let tolerance = exported["tolerance"][unit].as_f64().unwrap();

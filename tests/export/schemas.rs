@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use bucketproof::Traits;
-use bucketproof::corpus::{Corpus, GoldenFile, Scenario};
-use bucketproof::protocol::write_request;
+use bucketproof::internals::corpus::{Corpus, GoldenFile, Scenario};
+use bucketproof::internals::drivers::write_request;
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 

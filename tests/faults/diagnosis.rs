@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use bucketproof::check::check;
-use bucketproof::corpus::Case;
-use bucketproof::drivers::{Driver, InProcess};
-use bucketproof::faults::{self, Finding};
-use bucketproof::grade::Strictness;
+use bucketproof::internals::corpus::Case;
+use bucketproof::internals::drivers::{Driver, InProcess};
+use bucketproof::internals::faults::{self, Finding};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::check;
 use bucketproof::{Answer, Limiter, Setup, Suite};
 
 use crate::correct::limiters::{Batches, Doubles, FROM_START, Gcra};
@@ -71,7 +71,7 @@ impl<L: Limiter> Limiter for Undeclared<L> {
 }
 
 fn diagnosed<L: Limiter>() -> Vec<Finding> {
-    findings(&mut InProcess::<L>::new("limiter").unwrap(), &cases()).expect("it fails")
+    findings(&mut InProcess::new::<L>("limiter").unwrap(), &cases()).expect("it fails")
 }
 
 #[test]

@@ -1,19 +1,18 @@
 //! The corpus catches every fault wherever it can show.
 
 use bucketproof::Suite;
-use bucketproof::check::run_and_grade;
-use bucketproof::corpus::Case;
-use bucketproof::drivers::Driver;
-use bucketproof::faults::{self, Model};
-use bucketproof::fuzz::Generator;
-use bucketproof::grade::Strictness;
+use bucketproof::internals::corpus::{Case, Generator};
+use bucketproof::internals::drivers::Driver;
+use bucketproof::internals::faults::{self, Model};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::run_and_grade;
 
 use crate::profile::{cases, profiles};
 
 fn first_failure(driver: &mut dyn Driver, cases: &[&Case]) -> Option<String> {
     cases.chunks(32).find_map(|cases| {
         let results = run_and_grade(driver, cases, Strictness::Tolerant, &|_| ()).unwrap();
-        results.iter().find(|graded| graded.failure().is_some()).map(bucketproof::report::describe_failure)
+        results.iter().find(|graded| graded.failure().is_some()).map(bucketproof::internals::run::describe_failure)
     })
 }
 
@@ -41,7 +40,7 @@ fn the_trace_suite_catches_whatever_can_show_there() {
     let (mut missed, mut cannot_show) = (String::new(), String::new());
     for profile in profiles() {
         let hello = profile.wrap(Model::correct(profile.traits), &[Suite::Trace]).hello().clone();
-        let generated: Vec<_> = Generator::new(1, &hello).take(4000).collect();
+        let generated: Vec<_> = Generator::new(1, &hello.suites, hello.traits).take(4000).collect();
         cannot_show += &format!("{}:\n", profile.name);
         for fault in faults::all() {
             let mut hidden = Vec::new();

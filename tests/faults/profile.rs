@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use bucketproof::corpus::{Case, Corpus};
-use bucketproof::drivers::{Driver, DriverError};
-use bucketproof::faults::{Fault, Model};
-use bucketproof::protocol::{Hello, Output, Reply};
+use bucketproof::internals::core::Output;
+use bucketproof::internals::corpus::{Case, Corpus, Reply};
+use bucketproof::internals::drivers::{Driver, DriverError, Hello};
+use bucketproof::internals::faults::{Fault, Model};
 use bucketproof::{Refill, Remaining, Suite, Traits};
 
 pub static CORPUS: LazyLock<Corpus> = LazyLock::new(Corpus::embedded);

@@ -1,12 +1,11 @@
 //! Fuzzing finds faults, and shrinks them to a few round steps.
 
 use bucketproof::Suite;
-use bucketproof::check::Graded;
-use bucketproof::drivers::Driver;
-use bucketproof::faults;
-use bucketproof::fuzz::{Plan, fuzz};
-use bucketproof::grade::Strictness;
-use bucketproof::report::describe_failure;
+use bucketproof::internals::corpus::Graded;
+use bucketproof::internals::drivers::Driver;
+use bucketproof::internals::faults;
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{Plan, describe_failure, fuzz};
 
 use crate::profile::profiles;
 
@@ -37,7 +36,7 @@ fn counterexamples_are_round() {
         let (_, mut driver) = profiles()[1].forms(fault, &Suite::ALL[2..]).remove(0);
         let mut found = fuzz(&mut driver, PLAN, &|_| ()).unwrap().counterexample.unwrap();
         found.case.id = id.to_owned();
-        shown += &describe_failure(&Graded::new(&found.case, found.reply, driver.hello(), PLAN.strictness));
+        shown += &describe_failure(&Graded::new(&found.case, found.reply, &driver.hello().traits, PLAN.strictness));
     }
     insta::assert_snapshot!(shown);
 }

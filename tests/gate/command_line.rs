@@ -29,7 +29,7 @@ pub fn trials() -> Vec<Trial> {
 fn with_no_config_the_core_passes_every_case() {
     let project = Project::new();
     let summary = &project.check_all("--format json").exits(0).json()["summary"];
-    assert_eq!(summary["passed"], bucketproof::corpus::Corpus::embedded().cases().len());
+    assert_eq!(summary["passed"], bucketproof::internals::corpus::Corpus::embedded().cases().len());
     snapshot("core", &project.check_alone("").transcript());
 }
 

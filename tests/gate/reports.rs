@@ -1,9 +1,9 @@
 //! The formats.
 
-use bucketproof::drivers::process::Launch;
-use bucketproof::faults::Finding;
-use bucketproof::gate::{Cases, Gate, Outcome, Source};
-use bucketproof::report::{Format, Report, Rerun};
+use bucketproof::internals::app::gate::{Cases, Gate, Judgement, Source};
+use bucketproof::internals::app::report::{Format, Report, Rerun};
+use bucketproof::internals::drivers::process::Launch;
+use bucketproof::internals::faults::Finding;
 use libtest_mimic::Trial;
 
 use crate::adapter::{FLAG, MARKUP};
@@ -125,9 +125,9 @@ fn a_finding_is_shown_beside_a_failure_that_it_explains() {
     let (id, cause, fix) = ("id".to_owned(), "a cause".to_owned(), "a fix".to_owned());
     let finding = Finding { id, cause, fix, cases: vec!["shop-polling/slow".to_owned()], failures: 3 };
     attempts[0].as_mut().unwrap().findings = vec![finding];
-    let outcome = Outcome::judge(&gate, &attempts, &cases, None);
+    let judgement = Judgement::judge(&gate, &attempts, &cases, None);
     for format in [Format::Text, Format::Junit, Format::Markdown, Format::Html] {
-        let report = Report::new(&outcome, Rerun::default(), false, None).render(format);
+        let report = Report::new(&judgement, Rerun::default(), false, None).render(format);
         assert_eq!(report.matches("Likely cause: a cause").count(), 1, "{report}");
         assert!(report.contains("Fix: a fix.\nRerun: bucketproof check --only shop-polling/slow\n"), "{report}");
     }

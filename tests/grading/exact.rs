@@ -1,11 +1,11 @@
-use bucketproof::corpus::Case;
-use bucketproof::grade::{Strictness, Verdict};
+use bucketproof::internals::corpus::{Case, Grade};
+use bucketproof::internals::grade::Strictness;
 use serde_json::{Value, json};
 
 use crate::{case, step, trace, verdict};
 
 fn passes(case: &Case, declared: Value, last: Value) -> bool {
-    verdict(case, &declared, Strictness::Exact, last) == Verdict::Pass
+    verdict(case, &declared, Strictness::Exact, last) == Grade::Pass
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! The grader's rules, each on literal numbers just inside and just outside.
 
 mod exact;
+mod observations;
 mod reports;
 mod scope;
 mod verdicts;
 
 use bucketproof::Traits;
-use bucketproof::corpus::{Case, GoldenFile};
-use bucketproof::grade::{Strictness, Verdict, grade};
-use bucketproof::protocol::Reply;
+use bucketproof::internals::corpus::{Case, GoldenFile, Grade, Reply, grade};
+use bucketproof::internals::grade::Strictness;
 use serde_json::{Value, json};
 
 fn case(suite: &str, mut fields: Value) -> Case {
@@ -36,13 +36,12 @@ fn traits(declared: Value) -> Traits {
 }
 
 /// The verdict when every step is answered as the core would, but the last, which is answered with `last`.
-fn verdict(case: &Case, declared: &Value, strictness: Strictness, last: Value) -> Verdict {
-    let mut answers: Vec<_> =
-        bucketproof::drivers::Reference::reply(case).answers().iter().map(|answer| answer.only(&[])).collect();
+fn verdict(case: &Case, declared: &Value, strictness: Strictness, last: Value) -> Grade {
+    let mut answers: Vec<_> = Reply::exact(case).answers().iter().map(|answer| answer.only(&[])).collect();
     *answers.last_mut().unwrap() = serde_json::from_value(last).unwrap();
     grade(case, &Reply::Answers(answers), &traits(declared.clone()), strictness)
 }
 
 fn accepts(case: &Case, declared: &Value, last: Value) -> bool {
-    verdict(case, declared, Strictness::Tolerant, last) == Verdict::Pass
+    verdict(case, declared, Strictness::Tolerant, last) == Grade::Pass
 }

@@ -1,5 +1,5 @@
-use bucketproof::corpus::Case;
-use bucketproof::grade::{Strictness, Verdict};
+use bucketproof::internals::corpus::{Case, Grade, Reply};
+use bucketproof::internals::grade::Strictness;
 use serde_json::{Value, json};
 
 use crate::{accepts, case, step, trace, verdict};
@@ -97,7 +97,7 @@ fn a_wait_that_nothing_can_round_may_not_be_a_unit_long() {
         drained(0.0, 0.5, 3.0),
         drained(0.0, 0.2, 1.0),
     ] {
-        let exact = bucketproof::drivers::Reference::reply(&disputable).answers()[1].wait_seconds.unwrap();
+        let exact = Reply::exact(&disputable).answers()[1].wait_seconds.unwrap();
         spans(&disputable, second(), false, "wait_seconds", [exact - 0.01, exact, exact + 1.0, exact + 1.01]);
     }
     spans(&drained(0.0, 2.0, 1.0), second(), false, "wait_seconds", [0.49, 0.5, 1.5, 1.51]);
@@ -138,7 +138,7 @@ fn what_can_never_pass_has_no_wait() {
 #[test]
 fn a_failure_says_what_was_wanted() {
     let message = |case: &Case, declared: Value, last| match verdict(case, &declared, Strictness::Tolerant, last) {
-        Verdict::Fail(failure) => failure.to_string(),
+        Grade::Fail(failure) => failure.to_string(),
         other => format!("{other:?}"),
     };
     let race = case(

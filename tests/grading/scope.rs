@@ -1,15 +1,14 @@
 use bucketproof::Suite;
-use bucketproof::check::{Checked, Graded};
-use bucketproof::corpus::{Case, Corpus};
-use bucketproof::drivers::Reference;
-use bucketproof::grade::{Strictness, Verdict, bounds, grade, skip_reason};
-use bucketproof::protocol::{Hello, Reply};
+use bucketproof::internals::corpus::{Breakage, Case, Corpus, Grade, Graded, Reply, bounds, grade};
+use bucketproof::internals::drivers::Hello;
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::Checked;
 use serde_json::{Value, json};
 
 use crate::{case, step, trace, traits};
 
 fn skipped(case: &Case, declared: &Value, strictness: Strictness) -> Option<String> {
-    skip_reason(case, &Hello::new("any", &Suite::ALL, traits(declared.clone())), strictness)
+    Hello::new("any", &Suite::ALL, traits(declared.clone())).skip_reason(case, strictness)
 }
 
 #[test]
@@ -51,15 +50,13 @@ fn extreme_numbers_and_raw_bodies_bind_only_those_who_can_take_them() {
     assert!(skipped(&raw, &json!({}), Strictness::Exact).unwrap().contains("raw text"));
     assert_eq!(skipped(&case("validation", json!({"input": {}})), &json!({}), Strictness::Exact), None);
     assert_eq!(
-        skip_reason(
-            &raw,
-            &Hello { raw_bodies: true, ..Hello::new("any", &Suite::ALL, traits(json!({}))) },
-            Strictness::Exact
-        ),
+        Hello { raw_bodies: true, ..Hello::new("any", &Suite::ALL, traits(json!({}))) }
+            .skip_reason(&raw, Strictness::Exact),
         None
     );
     assert!(
-        skip_reason(&raw, &Hello::new("any", &[Suite::Trace], traits(json!({}))), Strictness::Exact)
+        Hello::new("any", &[Suite::Trace], traits(json!({})))
+            .skip_reason(&raw, Strictness::Exact)
             .unwrap()
             .contains("validation suite")
     );
@@ -69,23 +66,24 @@ fn extreme_numbers_and_raw_bodies_bind_only_those_who_can_take_them() {
 fn a_refusal_must_name_the_right_field_of_a_bad_input() {
     let (bad, good) = (case("validation", json!({"input": {"capacity": 1}})), step([1.0; 5]));
     let outcome = |case: &Case, reply: Reply| match grade(case, &reply, &traits(json!({})), Strictness::Tolerant) {
-        Verdict::Fail(failure) => failure.to_string(),
+        Grade::Fail(failure) => failure.to_string(),
         other => format!("{other:?}"),
     };
     let naming = |field: &str| Reply::Invalid(Some(field.to_owned()));
     assert_eq!(outcome(&bad, naming("refill_rate")), "Pass");
     assert_eq!(outcome(&bad, naming("tokens")), "refused naming `tokens`, and must name `refill_rate`");
     assert_eq!(outcome(&bad, Reply::Invalid(None)), "refused naming no field, and must name `refill_rate`");
-    assert_eq!(outcome(&bad, Reference::reply(&good)), "accepted, and must be refused naming `refill_rate`");
-    assert_eq!(outcome(&bad, Reply::broken("it crashed")), "it crashed");
+    assert_eq!(outcome(&bad, Reply::exact(&good)), "accepted, and must be refused naming `refill_rate`");
+    assert_eq!(outcome(&bad, Reply::broken(Breakage::Crash, "it crashed")), "it crashed");
     assert_eq!(outcome(&good, naming("tokens")), "refused naming `tokens`, and is valid");
 }
 
 #[test]
 fn bounds_say_which_verdicts_are_demanded() {
     let case = trace(1.0, 1, &[(0.0, 1.0), (0.5, 1.0), (1.0, 1.0)]);
-    let bounds = bounds(&case, Reference::reply(&case).answers(), &traits(json!({})), Strictness::Tolerant);
-    assert_eq!(bounds.iter().map(|bounds| bounds.verdict()).collect::<Vec<_>>(), [Some(true), Some(false), None]);
+    let (reply, traits) = (Reply::exact(&case), traits(json!({})));
+    let bounds = bounds(&case, reply.answers(), &traits, Strictness::Tolerant);
+    assert_eq!(bounds.map(|bounds| bounds.allowed.only()).collect::<Vec<_>>(), [Some(true), Some(false), None]);
 }
 
 #[test]
@@ -94,10 +92,13 @@ fn skipping_an_essential_group_is_no_pass() {
     let gaps = |skipped: &str, declared: Value| {
         let hello = Hello::new("any", &Suite::ALL, traits(declared));
         let reply = |case: &Case| {
-            if case.group() == skipped { Reply::Unsupported("no".to_owned()) } else { Reference::reply(case) }
+            if case.group() == skipped { Reply::Unsupported("no".to_owned()) } else { Reply::exact(case) }
         };
-        let results =
-            corpus.cases().iter().map(|case| Graded::new(case, reply(case), &hello, Strictness::Exact)).collect();
+        let results = corpus
+            .cases()
+            .iter()
+            .map(|case| Graded::new(case, reply(case), &hello.traits, Strictness::Exact))
+            .collect();
         Checked { hello, results, findings: Vec::new(), stderr: String::new() }.gaps()
     };
     for group in ["full-bucket", "partial-refill", "oversize-request"] {

@@ -1,4 +1,4 @@
-use bucketproof::corpus::Case;
+use bucketproof::internals::corpus::Case;
 use serde_json::{Value, json};
 
 use crate::{accepts, case, step, trace};

@@ -2,11 +2,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
-use bucketproof::corpus::{BadInput, Case, Scenario};
-use bucketproof::drivers::Driver;
-use bucketproof::drivers::http::Http;
-use bucketproof::eval::write_answer;
-use bucketproof::protocol::Reply;
+use bucketproof::internals::app::eval::write_answer;
+use bucketproof::internals::corpus::{BadInput, Broken, Case, Reply, Scenario};
+use bucketproof::internals::drivers::Driver;
+use bucketproof::internals::drivers::http::Http;
 use bucketproof::{Input, Suite};
 
 use crate::support::{repo, run};
@@ -55,7 +54,7 @@ fn replies(url: &str, timeout: Duration, times: usize) -> Vec<Reply> {
 }
 
 fn problem(reply: &Reply) -> &str {
-    if let Reply::Broken { problem, .. } = reply { problem } else { "none" }
+    if let Reply::Broken(Broken { problem, .. }) = reply { problem } else { "none" }
 }
 
 fn setup_error(url: &str) -> String {

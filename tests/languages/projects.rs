@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use bucketproof::Suite;
-use bucketproof::init::Language;
+use bucketproof::internals::app::init::Language;
 use libtest_mimic::Trial;
 
 use crate::project;

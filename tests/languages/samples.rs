@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use bucketproof::corpus::Corpus;
-use bucketproof::grade::{Strictness, skip_reason};
-use bucketproof::protocol::Hello;
+use bucketproof::internals::corpus::Corpus;
+use bucketproof::internals::drivers::Hello;
+use bucketproof::internals::grade::Strictness;
 use bucketproof::{Suite, Traits};
 use libtest_mimic::Trial;
 use serde_json::json;
@@ -52,7 +52,7 @@ pub fn check(folder: &Path, arguments: &[&str]) -> Ran {
 pub fn assert_passes(folder: &Path, suites: &[Suite]) {
     let hello = Hello::new("any", suites, Traits::default());
     let corpus = Corpus::embedded();
-    let binding = corpus.cases().iter().filter(|case| skip_reason(case, &hello, Strictness::Tolerant).is_none());
+    let binding = corpus.cases().iter().filter(|case| hello.skip_reason(case, Strictness::Tolerant).is_none());
     let binding: Vec<_> = binding.map(|case| case.suite).collect();
     assert!(suites.iter().all(|suite| binding.contains(suite)));
     assert_eq!(check(folder, &[]).exits(0).json()["summary"]["passed"], binding.len());

@@ -1,6 +1,6 @@
 //! The libraries, and what is known of each. `.ci/install` and `Cargo.toml` pin these versions.
 
-use bucketproof::init::Language;
+use bucketproof::internals::app::init::Language;
 
 use crate::third_party::{THROTTLED_PY, ThirdParty, UPSTASH_2_0_8, UPSTASH_2_2_3};
 

@@ -11,19 +11,17 @@ mod third_party;
 
 use std::process::ExitCode;
 
-use bucketproof::check::Checked;
-use bucketproof::corpus::Corpus;
-use bucketproof::drivers::InProcess;
-use bucketproof::fuzz::{Plan, fuzz};
-use bucketproof::grade::Strictness;
-use bucketproof::report::describe_failure;
+use bucketproof::internals::corpus::Corpus;
+use bucketproof::internals::drivers::InProcess;
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{Checked, Plan, describe_failure, fuzz};
 use libtest_mimic::Trial;
 
 use crate::catalogue::{LIBRARIES, Library};
 
 fn main() -> ExitCode {
     if let Some(path) = std::env::var_os("BUCKETPROOF_LIBRARIES_PAGE") {
-        bucketproof::text::write_atomically(path.as_ref(), page::render().as_bytes()).unwrap();
+        bucketproof::internals::text::write_atomically(path.as_ref(), page::render().as_bytes()).unwrap();
         return ExitCode::SUCCESS;
     }
     let fuzzed = support::trial("governor::passes_generated_cases", &[], governor_passes_generated_cases);
@@ -54,7 +52,7 @@ fn passes_once_mended(library: &Library) {
 fn governor_passes_generated_cases() {
     let plan =
         Plan { suites: &bucketproof::Suite::ALL, seed: 1, cases: 5000, time: None, strictness: Strictness::Tolerant };
-    let fuzzed = fuzz(&mut InProcess::<governor::Governor>::new("governor").unwrap(), plan, &|_| ()).unwrap();
+    let fuzzed = fuzz(&mut InProcess::new::<governor::Governor>("governor").unwrap(), plan, &|_| ()).unwrap();
     assert!(fuzzed.counterexample.is_none() && fuzzed.summary.passed > 4500, "{fuzzed:?}");
 }
 

@@ -1,8 +1,7 @@
 //! docs/libraries.md, which `cargo xtask libraries` writes.
 
-use bucketproof::check::{Checked, Summary};
-use bucketproof::corpus::Corpus;
-use bucketproof::report::describe_failure;
+use bucketproof::internals::corpus::Corpus;
+use bucketproof::internals::run::{Checked, Counts, describe_failure};
 
 use crate::catalogue::{Bug, LIBRARIES, Library};
 use crate::run::findings;
@@ -34,7 +33,7 @@ pub fn render() -> String {
     for library @ Library { release, design, .. } in LIBRARIES {
         let checked = library.check(&cases, &[]);
         assert_eq!(checked.conforms(), library.bugs.is_empty(), "the verdict on {release} has changed");
-        let Summary { passed, failed, skipped } = checked.summary();
+        let Counts { passed, failed, skipped, .. } = checked.summary();
         let suites: Vec<_> = checked.hello.suites.iter().map(|suite| suite.name()).collect();
         let summaries: Vec<_> = library.bugs.iter().map(|bug| format!("**{}**", bug.summary)).collect();
         let verdict = if summaries.is_empty() { "conforms".into() } else { summaries.join("; ") };

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use bucketproof::check::{Checked, check};
-use bucketproof::corpus::{Case, Corpus};
-use bucketproof::drivers::process::{Launch, Process};
-use bucketproof::drivers::{Driver, InProcess};
-use bucketproof::grade::Strictness;
-use bucketproof::init::{Language, init};
+use bucketproof::internals::app::init::{Language, init};
+use bucketproof::internals::corpus::{Case, Corpus};
+use bucketproof::internals::drivers::process::{Launch, Process};
+use bucketproof::internals::drivers::{Driver, InProcess};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{Checked, check};
 
 use crate::catalogue::{Bug, GO_SOURCES, Library, Runs};
 use crate::governor::Governor;
@@ -37,7 +37,7 @@ impl Library {
         let edits: Vec<_> = mended.iter().flat_map(|bug| bug.mend).copied().collect();
         let project = tempfile::tempdir().unwrap();
         let mut driver: Box<dyn Driver> = match self.runs {
-            Runs::Governor => Box::new(InProcess::<Governor>::new(self.name).unwrap()),
+            Runs::Governor => Box::new(InProcess::new::<Governor>(self.name).unwrap()),
             Runs::Redis(ref script) => Box::new(script.start("redis-server", &edits)),
             Runs::Adapter { language, package, source } => {
                 init(project.path(), language).unwrap();

@@ -3,7 +3,7 @@
 use std::process::{Stdio, exit};
 use std::time::Duration;
 
-use bucketproof::corpus::regen::Regeneration;
+use bucketproof::internals::corpus::regen::Regeneration;
 use libtest_mimic::Trial;
 
 use crate::project::{Project, assert_says, in_project, polling};

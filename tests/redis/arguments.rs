@@ -1,8 +1,7 @@
 //! What a binding sends.
 
-use bucketproof::corpus::Trace;
-use bucketproof::drivers::Driver;
-use bucketproof::protocol::Reply;
+use bucketproof::internals::corpus::{Reply, Trace};
+use bucketproof::internals::drivers::Driver;
 use redis::from_redis_value;
 
 use crate::rig::{ANY_REPLY, Rig, reply, trace};

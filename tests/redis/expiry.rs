@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bucketproof::corpus::Trace;
+use bucketproof::internals::corpus::Trace;
 use fastrand::Rng;
 use redis::{Connection, Value, from_redis_value_ref};
 use serde_json::{Value as Json, json};

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use bucketproof::drivers::Driver;
-use bucketproof::drivers::redis::Redis;
-use bucketproof::protocol::Reply;
+use bucketproof::internals::corpus::{Broken, Reply};
+use bucketproof::internals::drivers::Driver;
+use bucketproof::internals::drivers::redis::Redis;
 
 use crate::rig::{
     ANY_REPLY, Rig, SAMPLE, SAMPLE_BINDING, assert_has, case, check_all, edited, failure, failures, trace,
@@ -67,7 +67,10 @@ fn a_loop_fails_only_its_case(rig: &Rig) {
     let mut driver = impatient(rig, "redis.call('SET', 'k', 1) while ARGV[1] == '2' do end return 1");
     let cases = [1.0, 2.0, 3.0].map(|capacity| case(trace(capacity, (1, 1), &[(0, 1.0)])));
     let replies = driver.run(&cases.each_ref(), &|_| ()).unwrap();
-    assert!(matches!(&replies[1], Reply::Broken { problem, .. } if problem.contains("timed out")), "{replies:?}");
+    assert!(
+        matches!(&replies[1], Reply::Broken(Broken { problem, .. }) if problem.contains("timed out")),
+        "{replies:?}"
+    );
     assert_eq!([replies[0].answers(), replies[2].answers()], [[true.into()]; 2]);
 }
 

@@ -1,6 +1,6 @@
 //! How a binding reads a reply.
 
-use bucketproof::drivers::Driver;
+use bucketproof::internals::drivers::Driver;
 use bucketproof::{Answer, Remaining};
 
 use crate::rig::{Rig, assert_has, failure, reply, trace};

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bucketproof::check::{Checked, check};
-use bucketproof::core::Positive;
-use bucketproof::corpus::{Action, Case, Corpus, Quota, Rate, Run, Scenario, Suite, Trace};
-use bucketproof::drivers::redis::{Redis, Server};
-use bucketproof::drivers::{Driver, DriverError};
-use bucketproof::grade::Strictness;
-use bucketproof::protocol::Reply;
-use bucketproof::report::describe_failure;
+use bucketproof::internals::core::{Action, Quota, Rate};
+use bucketproof::internals::corpus::{Case, Corpus, Reply, Scenario, StepRun, Trace};
+use bucketproof::internals::drivers::redis::{Redis, Server};
+use bucketproof::internals::drivers::{Driver, DriverError};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{Checked, check, describe_failure};
+use bucketproof::{Positive, Suite};
 use tempfile::TempDir;
 
 use crate::support::program;
@@ -81,7 +80,7 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 
 /// `rate` is tokens and seconds, and a step is its ms and its cost.
 pub fn trace(capacity: f64, rate: (u64, u64), steps: &[(u64, f64)]) -> Trace {
-    let step = |&(ms, cost): &(u64, f64)| Run::once(ms * 1_000_000, Action::Take(Positive::new(cost).unwrap()));
+    let step = |&(ms, cost): &(u64, f64)| StepRun::once(ms * 1_000_000, Action::Take(Positive::new(cost).unwrap()));
     let quota = Quota { capacity: Positive::new(capacity).unwrap(), refill_rate: Rate::new(rate.0, rate.1).unwrap() };
     Trace { quota, epoch_s: 1_700_000_000, runs: steps.iter().map(step).collect() }
 }

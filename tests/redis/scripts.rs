@@ -1,8 +1,8 @@
 //! Whole limiters against the corpus.
 
-use bucketproof::check::Checked;
-use bucketproof::corpus::Suite;
-use bucketproof::grade::Verdict;
+use bucketproof::Suite;
+use bucketproof::internals::corpus::Grade;
+use bucketproof::internals::run::Checked;
 
 use crate::rig::{
     Rig, SAMPLE, SAMPLE_BINDING, Test, assert_conforms, assert_has, check_all, edited, failure, failures, trace,
@@ -20,7 +20,7 @@ fn the_sample_passes_every_trace(rig: &Rig) {
     let checked = check_all(&mut rig.start(SAMPLE, SAMPLE_BINDING));
     let binding = checked.results.iter().filter(|it| it.case.trace().is_some() && !it.case.is_exact_only());
     assert!(checked.conforms(), "{}", failures(&checked));
-    assert!(binding.clone().count() > 200 && binding.clone().all(|graded| graded.verdict == Verdict::Pass));
+    assert!(binding.clone().count() > 200 && binding.clone().all(|graded| graded.grade == Grade::Pass));
 }
 
 fn the_manuals_binding_works(rig: &Rig) {

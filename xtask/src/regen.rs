@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use bucketproof::corpus::regen::Regeneration;
+use bucketproof::internals::corpus::regen::Regeneration;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         return Ok(false);
     }
     if !args.check {
-        bucketproof::drivers::child::catch_interrupts();
+        bucketproof::internals::drivers::child::catch_interrupts();
         plan.write()?;
     }
     for change in &plan.changes {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use bucketproof::text::write_atomically;
+use bucketproof::internals::text::write_atomically;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<bool> {
     let out = args.out.unwrap_or_else(|| crate::root().join("target/site"));
     ensure!(out.is_dir() || !out.exists(), "{} is not a folder", out.display());
-    let page = crate::root().join("src/web/page");
+    let page = crate::root().join("src/app/web/page");
     // The files in wasm/ come second, and so replace the server's transport.
     let mut files = BTreeMap::new();
     for path in [files_in(&page)?, files_in(&page.join("wasm"))?].concat() {

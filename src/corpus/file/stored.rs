@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::inline::{line_each, one_line, raw};
-use crate::core::{Input, InvalidInput, Positive};
-use crate::corpus::{Action, BadInput, Case, Expected, Quota, Rate, Run, Scenario, Seconds, Suite, Trace};
+use crate::core::{Action, Input, InvalidInput, Nanos, Positive, Quota, Rate};
+use crate::corpus::{BadInput, Case, Expected, Scenario, StepRun, Suite, Trace};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a case")]
@@ -43,7 +43,7 @@ pub(super) struct StoredCase {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a step")]
 struct StoredStep {
-    at_s: Seconds,
+    at_s: Nanos,
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,7 +55,7 @@ struct StoredStep {
     #[serde(skip_serializing_if = "Option::is_none")]
     repeat: Option<NonZeroU32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    every_s: Option<Seconds>,
+    every_s: Option<Nanos>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expect: Option<Expected>,
 }
@@ -103,7 +103,7 @@ impl StoredCase {
     fn take_input(&mut self) -> Result<Input, String> {
         let json = required("input", &mut self.input)?;
         part("input", &json).map_err(|problem| match Input::from_json(json.get()) {
-            Err(InvalidInput { field: Some(_), message }) => format!("has a bad \"input\": {message}"),
+            Err(InvalidInput { field: Some(_), message, .. }) => format!("has a bad \"input\": {message}"),
             _ => problem,
         })
     }
@@ -153,7 +153,7 @@ fn part<T: DeserializeOwned>(key: &str, json: &RawValue) -> Result<T, String> {
 }
 
 impl StoredStep {
-    fn into_run(self) -> Result<Run, String> {
+    fn into_run(self) -> Result<StepRun, String> {
         let action = match (self.request_count, self.callers, self.retune) {
             (Some(cost), None, None) => Action::Take(cost),
             (Some(cost), Some(callers), None) => Action::Race { cost, callers: callers.get() },
@@ -164,12 +164,12 @@ impl StoredStep {
             return Err(format!("has \"every_s\" without \"repeat\" in the step at {}", self.at_s));
         }
         let (repeat, every) = (self.repeat.map_or(1, NonZeroU32::get), self.every_s.unwrap_or_default());
-        Ok(Run { at: self.at_s, action, repeat, every, key: self.key, expect: self.expect })
+        Ok(StepRun { at: self.at_s, action, repeat, every, key: self.key, expect: self.expect })
     }
 }
 
-impl From<&Run> for StoredStep {
-    fn from(run: &Run) -> Self {
+impl From<&StepRun> for StoredStep {
+    fn from(run: &StepRun) -> Self {
         Self {
             at_s: run.at,
             key: run.key.clone(),
@@ -177,7 +177,7 @@ impl From<&Run> for StoredStep {
             callers: if let Action::Race { callers, .. } = run.action { NonZeroU32::new(callers) } else { None },
             retune: if let Action::Retune(quota) = run.action { Some(quota) } else { None },
             repeat: NonZeroU32::new(run.repeat).filter(|_| run.repeat > 1),
-            every_s: Some(run.every).filter(|every| every.nanos > 0 && run.repeat > 1),
+            every_s: Some(run.every).filter(|every| every.0 > 0 && run.repeat > 1),
             expect: run.expect,
         }
     }

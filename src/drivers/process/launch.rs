@@ -6,45 +6,37 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::session::{MAX_LINE_BYTES, NoLine, Session};
-use crate::drivers::DriverError;
-use crate::protocol::Hello;
-use crate::text::excerpt;
+use crate::drivers::{DriverError, Hello};
+use crate::text::{excerpt, shell_words};
 
 /// How long a process gets to finish once its input has ended.
 pub(super) const GRACE: Duration = Duration::from_secs(1);
 const LONGEST_BUILD: Duration = Duration::from_secs(120);
 
-/// How to start an adapter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     /// The program and its arguments. No shell reads them.
     pub command: Vec<String>,
-    /// The folder to run in, if not the current one.
     pub folder: Option<PathBuf>,
-    /// Variables added to the environment.
     pub env: BTreeMap<String, String>,
     /// The longest wait for the hello and for each reply.
     pub timeout: Duration,
 }
 
 impl Launch {
-    /// The timeout when none is given.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
-    /// Runs `command` here, with the default timeout.
     pub fn new(command: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let command = command.into_iter().map(Into::into).collect();
         Self { command, folder: None, env: BTreeMap::new(), timeout: Self::DEFAULT_TIMEOUT }
     }
 
-    /// The command as a shell would take it.
-    pub fn shell_words(&self) -> String {
-        crate::text::shell_words(&self.command)
-    }
-
     pub(super) fn start(&self) -> Result<(Session, Hello), DriverError> {
         let failed = |problem: String| {
-            DriverError::Setup(format!("the adapter `{}` did not start: {problem}", excerpt(&self.shell_words())))
+            DriverError::Setup(format!(
+                "the adapter `{}` did not start: {problem}",
+                excerpt(&shell_words(&self.command))
+            ))
         };
         let mut session = self
             .to_command()

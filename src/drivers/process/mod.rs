@@ -6,14 +6,14 @@ mod session;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-pub use launch::Launch;
-
 use self::launch::{GRACE, explain_silence};
 use self::session::{MAX_LINE_BYTES, NoLine, Session};
 use super::{Driver, DriverError};
-use crate::corpus::{Case, Suite};
-use crate::protocol::{Hello, Reply, write_request};
+use crate::corpus::{Breakage, Broken, Case, Reply, Suite};
+use crate::drivers::{Hello, write_request};
 use crate::text::excerpt;
+
+pub use launch::Launch;
 
 const SEND_BYTES: usize = 1 << 14;
 /// A suite is given up after this many crashes with no reply at all; a hang counts as four.
@@ -31,7 +31,6 @@ pub struct Process {
     hangs: u32,
 }
 
-/// A session cannot go on.
 struct Break {
     reply: Reply,
     hung: bool,
@@ -40,7 +39,6 @@ struct Break {
 }
 
 impl Process {
-    /// Starts the adapter and reads its hello.
     pub fn start(launch: Launch) -> Result<Self, DriverError> {
         let (session, hello) = launch.start()?;
         Ok(Self { launch, hello, session: Some(session), next_id: 1, slowest_reply: Duration::ZERO, hangs: 0 })
@@ -93,7 +91,16 @@ impl Process {
             let hung = no_line == Some(NoLine::Silent);
             self.hangs += u32::from(hung);
             let uncertain = (hung || no_line == Some(NoLine::Ended)) && id + 1 < first_id + cases.len() as u64;
-            return Ok(Some(Break { reply: Reply::Broken { problem, stderr: session.stderr() }, hung, uncertain }));
+            let kind = match no_line {
+                Some(NoLine::Silent) => Breakage::Hang,
+                Some(NoLine::Ended) => Breakage::Crash,
+                _ => Breakage::Malformed,
+            };
+            return Ok(Some(Break {
+                reply: Reply::Broken(Broken { kind, problem, stderr: session.stderr() }),
+                hung,
+                uncertain,
+            }));
         }
         self.session = Some(session);
         Ok(None)
@@ -125,6 +132,7 @@ impl Driver for Process {
             let done = replies.len();
             if given_up.is_some() || strikes.get(&case.suite) >= Some(&Some(STRIKES)) {
                 replies.push(Reply::broken(
+                    Breakage::NotRun,
                     given_up
                         .clone()
                         .unwrap_or("not run: the adapter broke on every case of this suite so far".to_owned()),

@@ -16,7 +16,6 @@ pub(super) const MAX_LINE_BYTES: usize = 32 << 20;
 const KEPT_STDERR_BYTES: usize = 2048;
 const POLL: Duration = Duration::from_millis(50);
 
-/// Why no line came.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum NoLine {
     Ended,

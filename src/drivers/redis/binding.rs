@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::call::{Call, Purpose};
 use super::reading::Reading;
 use super::template::{Quantity, Template};
+use crate::core::Traits;
 use crate::corpus::Suite;
-use crate::protocol::{Hello, Traits};
-use crate::toml_file::TomlFile;
+use crate::drivers::Hello;
+use crate::text::toml_file::TomlFile;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,6 +46,13 @@ struct Declared {
 }
 
 impl Binding {
+    pub fn templates(&self, call: &Call<'_>) -> [&[Template]; 2] {
+        match call.purpose {
+            Purpose::Setup(index) => [&[], &self.setup[index]],
+            _ => [&self.keys, &self.args],
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self, String> {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("lua")) {
             let how = "give the TOML file that says how to call it; `bucketproof init redis` writes one to start from";

@@ -3,50 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::binding::Binding;
-use super::template::Template;
-use crate::corpus::{Action, Quota, Trace};
-
-/// What a call is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Purpose {
-    Take,
-    /// One of the callers in a race.
-    Race,
-    /// New settings, at no cost.
-    Retune,
-    /// Before a retune: the old settings at no cost, if the bucket has no key to remember them by.
-    Create,
-    /// Not the script, but this one of the binding's `setup` commands.
-    Setup(usize),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Call<'a> {
-    pub step: usize,
-    pub purpose: Purpose,
-    pub quota: Quota,
-    pub cost: f64,
-    pub key: Option<&'a str>,
-    /// Since 1970.
-    pub now_ns: u64,
-    /// The time by which keys expire.
-    pub expiry_ms: u64,
-}
-
-impl Call<'_> {
-    /// Whether waiting would help, were it denied.
-    pub fn is_satisfiable(&self) -> bool {
-        self.quota.refill_rate.tokens() > 0 && self.cost <= self.quota.capacity.get()
-    }
-
-    /// Its keys and its arguments.
-    pub fn templates<'a>(&self, binding: &'a Binding) -> [&'a [Template]; 2] {
-        match self.purpose {
-            Purpose::Setup(index) => [&[], &binding.setup[index]],
-            _ => [&binding.keys, &binding.args],
-        }
-    }
-}
+use super::call::{Call, Purpose};
+use crate::core::Action;
+use crate::corpus::Trace;
 
 pub(super) fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
     let mut calls = Vec::with_capacity(trace.step_count());
@@ -92,7 +51,7 @@ pub(super) fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, S
             json.extend_from_slice(digits.format(number).as_bytes());
         }
         json.extend_from_slice(b"\",");
-        for templates in call.templates(binding) {
+        for templates in binding.templates(call) {
             json.push(b'[');
             for template in templates {
                 word.clear();

@@ -3,26 +3,26 @@
 use redis::Value;
 
 use super::binding::Binding;
-use super::calls::{Call, Purpose};
-use super::player::{Job, Played};
+use super::call::{Call, Purpose};
+use super::player::{Job, Transcript};
 use super::template::Template;
 use super::value::{number, show, text};
-use crate::core::Number;
-use crate::corpus::{Seconds, Trace};
+use crate::core::{Nanos, Number};
+use crate::corpus::Trace;
 use crate::text::excerpt;
 
 fn sent(call: &Call<'_>, binding: &Binding) -> String {
     let list = |templates: &[Template]| {
         show(&Value::Array(templates.iter().map(|it| Value::BulkString(it.text(call).into_bytes())).collect()))
     };
-    match (call.purpose, call.templates(binding)) {
+    match (call.purpose, binding.templates(call)) {
         (Purpose::Setup(_), [_, words]) => format!("setup {}", list(words)),
         (_, [keys, args]) => format!("KEYS {}  ARGV {}", list(keys), list(args)),
     }
 }
 
 /// The last call that was made: what went in, the commands that it ran, and what came out.
-pub(super) fn last_call(job: &Job<'_>, played: &Played, binding: &Binding) -> String {
+pub(super) fn last_call(job: &Job<'_>, played: &Transcript, binding: &Binding) -> String {
     let call = job.last_call(played);
     let caller = if call.purpose == Purpose::Race { ", last caller" } else { "" };
     let mut lines = vec![format!("Step {}{caller}: {}", call.step + 1, sent(call, binding))];
@@ -43,18 +43,18 @@ fn command(entry: &Value) -> Option<String> {
 
 /// The latest expiry that bears on the job's last step: of a key that the step used, and either just before it or while
 /// the bucket was not yet full.
-pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Played) -> Option<String> {
+pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Transcript) -> Option<String> {
     let failing = job.calls.last()?;
     let words = played.commands.iter().filter_map(|entry| entry.as_sequence()?.first()?.as_sequence());
     let words: Vec<_> = words.flatten().collect();
-    let balances: Vec<_> = trace.play().take(failing.step + 1).map(|step| step.outcome).collect();
+    let balances: Vec<_> = trace.play().take(failing.step + 1).collect();
     played.expiries.iter().rev().find_map(|expiry| {
         let [key, call, deadline_ms, at_once] = expiry.as_sequence()? else { return None };
         let (index, at_once) = (number(call)? as usize, *at_once != Value::Nil);
         // What the last call deletes is the next one's loss.
         let call = job.calls.get(index).filter(|_| !at_once || index + 1 < job.calls.len())?;
-        let outcome = balances[call.step]?;
-        let balance = if at_once { outcome.tokens_remaining } else { outcome.tokens_available };
+        let exact = Some(&balances[call.step]).filter(|exact| exact.step.action.cost().is_some())?;
+        let balance = if at_once { &exact.left } else { &exact.balance }.down();
         let early = balance < call.quota.capacity.get();
         if !words.contains(&key) || !(early || call.step + usize::from(at_once) >= failing.step) {
             return None;
@@ -63,7 +63,7 @@ pub(super) fn expiry(trace: &Trace, job: &Job<'_>, played: &Played) -> Option<St
             format!("at step {}: the TTL it got there was 0 or less, which deletes a key at once", call.step + 1)
         } else {
             let nanos = (number(deadline_ms)? as u64 * 1_000_000).saturating_sub(trace.epoch_s * 1_000_000_000);
-            format!("before step {}: its TTL ran out at {}", call.step + 1, Seconds { nanos })
+            format!("before step {}: its TTL ran out at {}", call.step + 1, Nanos(nanos))
         };
         let full = call.quota.capacity;
         let loss = format!(
@@ -89,7 +89,7 @@ pub(super) fn limit_to_declare(call: &Call<'_>) -> Option<&'static str> {
 }
 
 /// A line of the binding that would change how the job's last reply is read, where that may be what is wrong.
-pub(super) fn reading_hint(job: &Job<'_>, played: &Played, binding: &Binding) -> Option<&'static str> {
+pub(super) fn reading_hint(job: &Job<'_>, played: &Transcript, binding: &Binding) -> Option<&'static str> {
     let (call, reply) = (job.calls.last()?, played.replies.get(job.calls.len() - 1)?);
     let answer = binding.reply.read(reply, call).ok().filter(|answer| answer.allowed == Some(false))?;
     if call.step == 0 && call.cost <= call.quota.capacity.get() {

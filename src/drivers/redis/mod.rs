@@ -1,6 +1,7 @@
 //! An unmodified Lua script on a private Redis or Valkey, under a virtual clock. `docs/redis.md` is the manual.
 
 mod binding;
+mod call;
 mod calls;
 mod explain;
 mod player;
@@ -15,16 +16,16 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
 
-pub use server::Server;
-
 use self::binding::Binding;
-use self::calls::{Call, Purpose};
-use self::player::{Job, Lost, Mode, Played, Player};
+use self::call::{Call, Purpose};
+use self::player::{Job, Lost, Mode, Player, Transcript};
 use super::child::check_interrupt;
 use super::{Driver, DriverError};
-use crate::corpus::{Case, Trace};
-use crate::protocol::{Answer, Hello, Reply};
-use crate::toml_file::TomlFile;
+use crate::core::Answer;
+use crate::corpus::{Breakage, Case, Reply, Trace};
+use crate::drivers::Hello;
+
+pub use server::Server;
 
 /// Enough calls to make the cost of a batch small, and few enough to fit a socket's buffer.
 const CALLS_PER_BATCH: usize = 500;
@@ -47,20 +48,20 @@ pub struct Redis {
 }
 
 /// A call that raised an error, or whose reply cannot be read.
-struct Fault {
+struct BadCall {
     step: usize,
     problem: String,
     hint: Option<&'static str>,
 }
 
-impl Fault {
+impl BadCall {
     fn new(call: &Call<'_>, problem: String) -> Self {
         Self { step: call.step, problem, hint: explain::limit_to_declare(call) }
     }
 }
 
 /// A fault becomes a reply only once the server is free to show the commands that led to it.
-type Outcome = Result<Reply, Fault>;
+type PendingReply = Result<Reply, BadCall>;
 
 impl Redis {
     /// Reads a binding, starts `server` or the first one on PATH, and tries the script. `timeout` is for one case.
@@ -74,13 +75,14 @@ impl Redis {
     }
 
     /// The script's own reply to each call in a trace, up to the first error that it raises.
+    #[cfg(feature = "internals")]
     pub fn raw_replies(&mut self, trace: &Trace) -> Result<Vec<redis::Value>, DriverError> {
         let job = Job::new(trace, usize::MAX, &self.binding).map_err(DriverError::Setup)?;
         Ok(self.play(&job, Mode::Play)?.map_err(DriverError::Setup)?.replies)
     }
 
     /// Plays one job by itself, or says how it was lost.
-    fn play(&mut self, job: &Job<'_>, mode: Mode) -> Result<Result<Played, String>, DriverError> {
+    fn play(&mut self, job: &Job<'_>, mode: Mode) -> Result<Result<Transcript, String>, DriverError> {
         let patience = if self.has_looped { self.timeout.min(PATIENCE_AFTER_A_LOOP) } else { self.timeout };
         let played = self.player.play(job, mode, patience)?;
         self.has_replied |= played.is_ok();
@@ -94,7 +96,7 @@ impl Redis {
     }
 
     /// An answer for each step. A command that needs the real clock ends the whole run.
-    fn answers(&self, job: &Job<'_>, played: &Played) -> Result<Result<Vec<Answer>, Fault>, DriverError> {
+    fn answers(&self, job: &Job<'_>, played: &Transcript) -> Result<Result<Vec<Answer>, BadCall>, DriverError> {
         let script = &self.player.script;
         if let Some(stop) = played.stop.as_ref().filter(|stop| stop.refused) {
             let problem =
@@ -110,22 +112,18 @@ impl Redis {
             match self.binding.reply.read(reply, call) {
                 Ok(read) if call.purpose == Purpose::Take => *answer = read,
                 Ok(read) => *answer.admitted.get_or_insert(0) += u32::from(read.allowed == Some(true)),
-                Err(problem) => return Ok(Err(Fault::new(call, problem))),
+                Err(problem) => return Ok(Err(BadCall::new(call, problem))),
             }
         }
         Ok(match &played.stop {
-            Some(stop) => Err(Fault::new(job.last_call(played), script.located(&stop.message, stop.line))),
+            Some(stop) => Err(BadCall::new(job.last_call(played), script.located(&stop.message, stop.line))),
             None => Ok(answers),
         })
     }
 
-    fn outcome(&self, job: &Job<'_>, played: &Played) -> Result<Outcome, DriverError> {
-        Ok(self.answers(job, played)?.map(Reply::Answers))
-    }
-
-    fn broken(&mut self, case: &Case, Fault { step, problem, hint }: Fault) -> Reply {
+    fn broken(&mut self, case: &Case, BadCall { step, problem, hint }: BadCall) -> Reply {
         let lines = [Some(format!("step {}: {problem}", step + 1)), self.explain(case, step), hint.map(str::to_owned)];
-        Reply::broken(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+        Reply::broken(Breakage::Error, lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     }
 
     fn job<'a>(&self, case: &'a Case) -> Result<Job<'a>, String> {
@@ -133,7 +131,7 @@ impl Redis {
     }
 
     /// Sends batches ahead, until every case is done or a batch is lost.
-    fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(Outcome)) -> Result<(), DriverError> {
+    fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(PendingReply)) -> Result<(), DriverError> {
         let patience = self.timeout.min(BATCH_PATIENCE);
         self.player.prepare_for(cases.iter().filter_map(|case| case.trace()).map(Trace::step_count).sum())?;
         let (mut cases, mut sent) = (cases.iter().peekable(), VecDeque::new());
@@ -149,7 +147,10 @@ impl Redis {
             }
             let Some((jobs, skips)) = sent.pop_front() else { return Ok(()) };
             let Ok(played) = self.player.receive(&jobs, patience)? else { return Ok(()) };
-            let outcomes = jobs.iter().zip(&played).map(|(job, played)| self.outcome(job, played));
+            let outcomes = jobs
+                .iter()
+                .zip(&played)
+                .map(|(job, played)| self.answers(job, played).map(|answers| answers.map(Reply::Answers)));
             let mut outcomes = match outcomes.collect::<Result<Vec<_>, _>>() {
                 Ok(outcomes) => outcomes.into_iter(),
                 // So that the next run does not get the replies to this one.
@@ -157,25 +158,28 @@ impl Redis {
             };
             for skip in skips {
                 let outcome = skip.map(|why| Ok(Reply::Unsupported(why))).or_else(|| outcomes.next());
-                done(outcome.unwrap_or_else(|| Ok(Reply::broken("no reply"))));
+                done(outcome.unwrap_or_else(|| Ok(Reply::broken(Breakage::NotRun, "no reply"))));
             }
         }
     }
 
     /// Slower, but a case that loops takes no other with it.
-    fn run_singly(&mut self, cases: &[&Case], done: &mut dyn FnMut(Outcome)) -> Result<(), DriverError> {
+    fn run_singly(&mut self, cases: &[&Case], done: &mut dyn FnMut(PendingReply)) -> Result<(), DriverError> {
         let mut lost = 0;
         for case in cases {
             done(match self.job(case) {
                 Err(why) => Ok(Reply::Unsupported(why)),
-                Ok(_) if lost >= if self.has_replied { MOST_LOST } else { MOST_LOST_WITH_NO_REPLY } => Ok(
-                    Reply::broken(format!("not run: the script timed out or ended its server in {lost} cases before")),
-                ),
+                Ok(_) if lost >= if self.has_replied { MOST_LOST } else { MOST_LOST_WITH_NO_REPLY } => {
+                    Ok(Reply::broken(
+                        Breakage::NotRun,
+                        format!("not run: the script timed out or ended its server in {lost} cases before"),
+                    ))
+                }
                 Ok(job) => match self.play(&job, Mode::Play)? {
-                    Ok(played) => self.outcome(&job, &played)?,
+                    Ok(played) => self.answers(&job, &played)?.map(Reply::Answers),
                     Err(problem) => {
                         lost += 1;
-                        Ok(Reply::broken(problem))
+                        Ok(Reply::broken(if self.has_looped { Breakage::Hang } else { Breakage::Crash }, problem))
                     }
                 },
             });
@@ -191,7 +195,7 @@ impl Driver for Redis {
 
     fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
         let mut outcomes = Vec::with_capacity(cases.len());
-        let add = |outcomes: &mut Vec<Outcome>, outcome| {
+        let add = |outcomes: &mut Vec<PendingReply>, outcome| {
             outcomes.push(outcome);
             answered(1);
         };
@@ -199,7 +203,7 @@ impl Driver for Redis {
             self.run_in_batches(cases, &mut |outcome| add(&mut outcomes, outcome))?;
         }
         self.run_singly(&cases[outcomes.len()..], &mut |outcome| add(&mut outcomes, outcome))?;
-        let reply = |(case, outcome): (&&Case, Outcome)| outcome.unwrap_or_else(|fault| self.broken(case, fault));
+        let reply = |(case, outcome): (&&Case, PendingReply)| outcome.unwrap_or_else(|fault| self.broken(case, fault));
         let replies = cases.iter().zip(outcomes).map(reply).collect();
         check_interrupt().map(|()| replies)
     }
@@ -218,9 +222,10 @@ impl Driver for Redis {
 }
 
 /// For fuzzing, with no server: the calls that a binding makes for a trace, and its reading of `reply` to each.
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub fn dry_run(binding: &str, trace: &Trace, reply: serde_json::Value) -> Result<(Vec<u8>, Vec<Answer>), String> {
-    let binding = Binding::parse(&TomlFile { path: "binding.toml".into(), text: binding.to_owned() })?;
+    let file = crate::text::toml_file::TomlFile { path: "binding.toml".into(), text: binding.to_owned() };
+    let binding = Binding::parse(&file)?;
     let (calls, reply) = (calls::plan(trace, &binding), value::from_json(reply));
     let answers = calls.iter().filter_map(|call| binding.reply.read(&reply, call).ok()).collect();
     Ok((calls::encode(&calls, &binding)?, answers))

@@ -7,7 +7,8 @@ use std::time::Duration;
 use redis::Value;
 
 use super::binding::Binding;
-use super::calls::{Call, encode, plan};
+use super::call::Call;
+use super::calls::{encode, plan};
 use super::script::Script;
 use super::server::Server;
 use super::value::{number, text};
@@ -38,7 +39,7 @@ impl<'a> Job<'a> {
     }
 
     /// The call at which it stopped or ended.
-    pub fn last_call(&self, played: &Played) -> &Call<'a> {
+    pub fn last_call(&self, played: &Transcript) -> &Call<'a> {
         &self.calls[played.replies.len().min(self.calls.len() - 1)]
     }
 }
@@ -59,7 +60,7 @@ pub(super) struct Stop {
 }
 
 /// What came of one job.
-pub(super) struct Played {
+pub(super) struct Transcript {
     /// One for each call that returned.
     pub replies: Vec<Value>,
     pub stop: Option<Stop>,
@@ -69,7 +70,7 @@ pub(super) struct Played {
     pub expiries: Vec<Value>,
 }
 
-impl Played {
+impl Transcript {
     fn from_value(value: Value) -> Option<Self> {
         let [replies, stop, commands, expiries] = <[Value; 4]>::try_from(value.into_sequence().ok()?).ok()?;
         let stop = match stop.as_sequence() {
@@ -156,13 +157,17 @@ impl Player {
     }
 
     /// What came of the oldest `jobs` that were sent. If it is lost, so is all that was sent after them.
-    pub fn receive(&mut self, jobs: &[Job<'_>], patience: Duration) -> Result<Result<Vec<Played>, Lost>, DriverError> {
+    pub fn receive(
+        &mut self,
+        jobs: &[Job<'_>],
+        patience: Duration,
+    ) -> Result<Result<Vec<Transcript>, Lost>, DriverError> {
         let connection = &mut self.servers[self.under_way.pop_front().unwrap_or(0)].connection;
         let reply =
             connection.set_read_timeout(Some(timeout(jobs, patience))).and_then(|()| connection.recv_response());
         check_interrupt()?;
         let lost = match reply {
-            Ok(Value::Array(items)) => match items.into_iter().map(Played::from_value).collect() {
+            Ok(Value::Array(items)) => match items.into_iter().map(Transcript::from_value).collect() {
                 Some(played) => return Ok(Ok(played)),
                 None => Lost::Failed("its reply is malformed".to_owned()),
             },
@@ -175,7 +180,12 @@ impl Player {
     }
 
     /// Plays one job, when no other is under way.
-    pub fn play(&mut self, job: &Job<'_>, mode: Mode, patience: Duration) -> Result<Result<Played, Lost>, DriverError> {
+    pub fn play(
+        &mut self,
+        job: &Job<'_>,
+        mode: Mode,
+        patience: Duration,
+    ) -> Result<Result<Transcript, Lost>, DriverError> {
         let jobs = std::slice::from_ref(job);
         self.send(jobs, mode, patience);
         Ok(self.receive(jobs, patience)?.map(|mut played| played.remove(0)))

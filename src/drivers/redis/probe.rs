@@ -3,11 +3,10 @@
 use redis::Value;
 
 use super::player::{Job, Mode};
-use super::{Fault, Redis, explain, reading};
-use crate::core::Positive;
-use crate::corpus::{Action, Quota, Rate, Run, Trace};
+use super::{BadCall, Redis, explain, reading};
+use crate::core::{Action, Output, Positive, Quota, Rate, Remaining};
+use crate::corpus::{StepRun, Trace};
 use crate::drivers::DriverError;
-use crate::protocol::{Output, Remaining};
 
 /// Empties a bucket, and asks once more when half a token is back.
 fn drain(tokens_a_second: u64) -> Option<Trace> {
@@ -15,7 +14,10 @@ fn drain(tokens_a_second: u64) -> Option<Trace> {
     Some(Trace {
         quota: Quota { capacity: Positive::new(10.0)?, refill_rate: Rate::new(tokens_a_second, 1)? },
         epoch_s: Trace::EPOCHS[0],
-        runs: vec![Run { repeat: 11, ..Run::once(0, take) }, Run::once(500_000_000 / tokens_a_second, take)],
+        runs: vec![
+            StepRun { repeat: 11, ..StepRun::once(0, take) },
+            StepRun::once(500_000_000 / tokens_a_second, take),
+        ],
     })
 }
 
@@ -27,7 +29,7 @@ impl Redis {
         let Ok(played) = self.play(&first, Mode::Watch)? else { return Ok(()) };
         let first_call = explain::last_call(&first, &played, &self.binding);
         let wrong = |problem: &str| DriverError::Setup(format!("the first call went wrong: {problem}\n{first_call}"));
-        if let Err(Fault { problem, .. }) = self.answers(&first, &played)? {
+        if let Err(BadCall { problem, .. }) = self.answers(&first, &played)? {
             return Err(wrong(&problem));
         }
         let Ok(played) = self.play(&all, Mode::Play)? else { return Ok(()) };

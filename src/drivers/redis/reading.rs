@@ -5,10 +5,9 @@ use std::borrow::Cow;
 use redis::Value;
 use serde::Deserialize;
 
-use super::calls::Call;
+use super::call::Call;
 use super::value::{self, Place, number, show, text};
-use crate::core::Positive;
-use crate::protocol::{Answer, Output};
+use crate::core::{Answer, Output, Positive};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -23,8 +23,8 @@ const HOW_TO_GET_ONE: &str = "Install Redis 7 or later, or Valkey: `apt install 
 pub struct Server {
     // In this order: the process is gone before its folder is.
     _process: Child,
+    #[allow(dead_code, reason = "dropping it removes the socket")]
     folder: TempDir,
-    /// The one connection to it.
     pub connection: Connection,
 }
 
@@ -41,7 +41,6 @@ impl Server {
         found.map_err(|problem| DriverError::Setup(format!("{problem}\n{HOW_TO_GET_ONE}")))
     }
 
-    /// Starts `program` and connects to it.
     pub fn start(program: &Path) -> Result<Self, DriverError> {
         let failed = |why: &dyn Display| DriverError::Setup(format!("cannot start {}: {why}", program.display()));
         let temp = Some(std::env::temp_dir()).filter(|temp| temp.as_os_str().len() <= LONGEST_TEMP_PATH);
@@ -71,7 +70,7 @@ impl Server {
         Ok(Self { _process: process, folder, connection })
     }
 
-    /// Where it listens.
+    #[cfg(feature = "internals")]
     pub fn socket(&self) -> PathBuf {
         socket_in(self.folder.path())
     }

@@ -4,10 +4,10 @@ use std::io::Write;
 
 use serde::Deserialize;
 
-use super::calls::Call;
+use super::call::Call;
 use crate::core::Number;
 use crate::text::excerpt;
-use crate::toml_file::nearest;
+use crate::text::toml_file::nearest;
 
 /// What a placeholder can name. A number in it is the units in a second, or for a rate the seconds in its unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub(super) enum Quantity {
     RefillPeriod(f64),
     TokenInterval(f64),
     FillTime(f64),
-    /// Seconds, with their fraction.
+    /// Nanos, with their fraction.
     Now,
     /// Whole ticks of this many nanoseconds.
     NowTicks(u64),

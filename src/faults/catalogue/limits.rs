@@ -1,6 +1,6 @@
 //! Faults at the ends of a number's range, and at a rate of 0.
 
-use super::NO_DEBT;
+use super::parts::NO_DEBT;
 use crate::faults::Fault;
 use crate::faults::model::Stage::*;
 use crate::faults::model::{MICROSECOND, MILLISECOND, SECOND};

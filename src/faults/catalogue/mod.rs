@@ -4,6 +4,7 @@
 
 mod capacity;
 mod limits;
+pub(super) mod parts;
 mod refill;
 mod reporting;
 mod sharing;
@@ -12,9 +13,12 @@ mod storage;
 mod timing;
 
 use super::Fault;
-use super::model::{Stage, Tweak};
+use super::model::Model;
+use crate::core::Traits;
+use crate::corpus::{Case, Grade, grade};
+use crate::grade::Strictness;
 
-pub(super) static FAMILIES: [&[Fault]; 8] = [
+static FAMILIES: [&[Fault]; 8] = [
     refill::FAULTS,
     timing::FAULTS,
     capacity::FAULTS,
@@ -25,13 +29,14 @@ pub(super) static FAMILIES: [&[Fault]; 8] = [
     sharing::FAULTS,
 ];
 
-/// No fault by itself: many limiters write only when they admit. It changes how other faults show.
-pub(super) const DENIALS_STORE_NOTHING: Tweak = (Stage::Charge, |b| {
-    if !b.allowed {
-        b.discard()
-    }
-});
-/// With refill by ticks, this loses the part of a tick that has gone by.
-const STAMP_MOVES_TO_NOW: Tweak = (Stage::Elapse, |b| b.next_stamp = b.now.max(b.stamp));
-/// The balance stops at 0.
-const NO_DEBT: Tweak = (Stage::Charge, |b| (b.left, b.remaining) = (b.left.max(0.0), b.remaining.max(0.0)));
+pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {
+    FAMILIES.iter().copied().flatten()
+}
+
+/// The faults of which some form fails this case, when it reports every output and declares no trait.
+pub fn caught_by(case: &Case) -> Vec<&'static Fault> {
+    let traits = Traits::default();
+    let fails = |model: Model| matches!(grade(case, &model.reply(case), &traits, Strictness::Tolerant), Grade::Fail(_));
+    // The models work in doubles, so they say nothing about these.
+    all().filter(|fault| !case.is_exact_only() && fault.models(traits).any(fails)).collect()
+}

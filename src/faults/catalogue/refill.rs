@@ -1,6 +1,6 @@
 //! Faults in how tokens are earned.
 
-use super::{DENIALS_STORE_NOTHING, STAMP_MOVES_TO_NOW};
+use super::parts::{DENIALS_STORE_NOTHING, STAMP_MOVES_TO_NOW};
 use crate::faults::Fault;
 use crate::faults::model::Stage::*;
 use crate::faults::model::{SECOND, Tweak, ceil_to, floor_to};

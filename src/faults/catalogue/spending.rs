@@ -1,6 +1,6 @@
 //! Faults in the verdict and the charge.
 
-use super::NO_DEBT;
+use super::parts::NO_DEBT;
 use crate::faults::Fault;
 use crate::faults::model::Stage::*;
 use crate::faults::model::{ceil_to, floor_to};

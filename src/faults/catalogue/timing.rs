@@ -1,6 +1,6 @@
 //! Faults in how time is read and stored.
 
-use super::DENIALS_STORE_NOTHING;
+use super::parts::DENIALS_STORE_NOTHING;
 use crate::faults::Fault;
 use crate::faults::model::Stage::*;
 use crate::faults::model::{MILLISECOND, SECOND, ceil_to, floor_to};

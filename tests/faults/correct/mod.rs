@@ -3,11 +3,10 @@
 pub mod limiters;
 
 use bucketproof::Limiter;
-use bucketproof::check::{Graded, check};
-use bucketproof::drivers::{Driver, InProcess};
-use bucketproof::fuzz::{Plan, fuzz};
-use bucketproof::grade::Strictness;
-use bucketproof::report::describe_failure;
+use bucketproof::internals::corpus::Graded;
+use bucketproof::internals::drivers::{Driver, InProcess};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{Plan, check, describe_failure, fuzz};
 use limiters::{AFRESH_WHEN_FULL, Batches, Doubles, FROM_1970, FROM_START, Gcra, Nanotokens};
 
 use crate::profile::cases;
@@ -15,13 +14,13 @@ use crate::profile::cases;
 const GENERATED: u64 = 1_000_000;
 
 fn never_fails<L: Limiter>(seed: u64) {
-    let mut driver = InProcess::<L>::new("correct").unwrap();
+    let mut driver = InProcess::new::<L>("correct").unwrap();
     let checked = check(&mut driver, &cases(), Strictness::Tolerant, &|_| ()).unwrap();
     assert!(checked.conforms(), "{}", checked.failures().map(describe_failure).collect::<String>());
     let plan = Plan { seed, suites: L::SUITES, cases: GENERATED, time: None, strictness: Strictness::Tolerant };
     let fuzzed = fuzz(&mut driver, plan, &|_| ()).unwrap();
     if let Some(found) = fuzzed.counterexample {
-        panic!("{}", describe_failure(&Graded::new(&found.case, found.reply, driver.hello(), plan.strictness)));
+        panic!("{}", describe_failure(&Graded::new(&found.case, found.reply, &driver.hello().traits, plan.strictness)));
     }
     assert_eq!(fuzzed.summary.passed as u64, GENERATED, "generated cases stay inside the traits");
 }

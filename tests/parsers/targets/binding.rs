@@ -4,8 +4,11 @@
 
 use std::sync::LazyLock;
 
-use bucketproof::corpus::{Case, Corpus, Suite, Trace};
-use bucketproof::drivers::redis::dry_run;
+use bucketproof::Suite;
+use bucketproof::internals::corpus::{Case, Corpus, Trace};
+use bucketproof::internals::drivers::redis::dry_run;
+
+
 
 /// The shortest trace of each suite.
 static TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| {

@@ -4,13 +4,15 @@
 
 use std::path::Path;
 
-use bucketproof::check::run_and_grade;
-use bucketproof::corpus::{Case, GoldenFile};
-use bucketproof::drivers::Reference;
-use bucketproof::grade::Strictness;
-use bucketproof::protocol::write_request;
-use bucketproof::report::describe_case;
-use bucketproof::text::printable;
+use bucketproof::internals::corpus::{Case, GoldenFile};
+use bucketproof::internals::drivers::{InProcess, write_request};
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::{describe_case, run_and_grade};
+use bucketproof::internals::text::printable;
+
+
+
+
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let path = Path::new("golden.json");
@@ -23,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         write_request(1, case, &mut Vec::new());
         let regenerated = case.regenerated();
         for strictness in [Strictness::Tolerant, Strictness::Exact] {
-            let graded = run_and_grade(&mut Reference::default(), &[&regenerated], strictness, &|_| ()).unwrap();
+            let graded = run_and_grade(&mut InProcess::core(), &[&regenerated], strictness, &|_| ()).unwrap();
             assert_eq!(graded[0].failure(), None);
         }
     }

@@ -2,8 +2,9 @@
 
 #![no_main]
 
-use bucketproof::core::Positive;
-use bucketproof::quota::{Log, LogOptions, Options, Traffic, simulate};
+use bucketproof::Positive;
+use bucketproof::internals::traffic::{Log, LogOptions, Options, Traffic, simulate};
+
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(log) = Log::new(bytes, &LogOptions::default()) else { return };

@@ -5,13 +5,14 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use bucketproof::check::Graded;
-use bucketproof::corpus::{Case, Corpus, Trace};
-use bucketproof::faults::diagnose;
-use bucketproof::grade::{Strictness, skip_reason};
-use bucketproof::protocol::{Hello, Reply};
-use bucketproof::report::describe_failure;
-use bucketproof::text::printable;
+use bucketproof::internals::corpus::{Case, Corpus, Graded, Reply, Trace};
+use bucketproof::internals::drivers::Hello;
+use bucketproof::internals::faults::diagnose;
+use bucketproof::internals::grade::Strictness;
+use bucketproof::internals::run::describe_failure;
+use bucketproof::internals::text::printable;
+
+
 
 /// One short case of each suite and length, so that most replies fit some.
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
@@ -28,10 +29,10 @@ libfuzzer_sys::fuzz_target!(|stdout: &str| {
     let Some((hello, line)) = stdout.split_once('\n') else { return };
     let Ok(hello) = Hello::parse(hello).inspect_err(|problem| assert_text(problem)) else { return };
     let strictness = if line.len() % 4 == 0 { Strictness::Exact } else { Strictness::Tolerant };
-    let sent = CASES.iter().filter(|case| skip_reason(case, &hello, strictness).is_none());
+    let sent = CASES.iter().filter(|case| hello.skip_reason(case, strictness).is_none());
     let graded = sent.filter_map(|case| {
         let reply = Reply::parse(line, None, case).inspect_err(|problem| assert_text(problem)).ok()?;
-        Some(Graded::new(case, reply, &hello, strictness))
+        Some(Graded::new(case, reply, &hello.traits, strictness))
     });
     let results: Vec<_> = graded.collect();
     results.iter().for_each(|graded| assert_text(&describe_failure(graded)));

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use bucketproof::corpus::{Case, Corpus};
-use bucketproof::fuzz::Generator;
-use bucketproof::protocol::{Hello, write_request};
+use bucketproof::internals::corpus::{Case, Corpus, Generator};
+use bucketproof::internals::drivers::write_request;
 use bucketproof::{Suite, Traits};
 
 use super::{Bench, Unit, finish, race, row};
@@ -72,9 +71,7 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     const SAMPLED: usize = 2000;
     let seed = bench.rng.u64(..1_000_000);
     let (mut requests, mut sampled) = (Vec::new(), 0);
-    for (index, case) in
-        Generator::new(seed, &Hello::new("any", &[Suite::Trace], Traits::default())).take(FUZZED).enumerate()
-    {
+    for (index, case) in Generator::new(seed, &[Suite::Trace], Traits::default()).take(FUZZED).enumerate() {
         write_request(index as u64, &case, &mut requests);
         sampled = if index < SAMPLED { requests.len() } else { sampled };
     }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use bucketproof::Input;
-use bucketproof::drivers::child::Child;
+use bucketproof::internals::drivers::child::Child;
 
 use super::core::typed;
 use super::{Bench, Unit, row, script};

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: each interface beside its alternative, in one run, on fresh random inputs.
 
 mod adapters;
+mod by_hand;
 mod core;
 mod http;
 mod redis;
@@ -15,7 +16,8 @@ use tempfile::TempDir;
 
 type Section = fn(&mut Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: &[(&str, Section)] = &[
+    ("by-hand", by_hand::run),
     ("core", core::decisions),
     ("eval", streams::eval),
     ("start-up", streams::start_up),
@@ -29,7 +31,7 @@ const SECTIONS: [(&str, Section); 8] = [
 #[derive(clap::Args)]
 pub struct Args {
     /// Only these sections
-    #[arg(value_parser = SECTIONS.map(|(name, _)| name))]
+    #[arg(value_parser = SECTIONS.iter().map(|(name, _)| *name).collect::<Vec<_>>())]
     sections: Vec<String>,
 }
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use bucketproof::drivers::Driver;
-use bucketproof::drivers::redis::{Redis, Server};
-use bucketproof::fuzz::Generator;
+use bucketproof::internals::corpus::Generator;
+use bucketproof::internals::drivers::Driver;
+use bucketproof::internals::drivers::redis::{Redis, Server};
 
 use super::{Bench, Unit, finish, race, row};
 
@@ -20,8 +20,10 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     let sha = String::from_utf8(loaded.stdout)?;
     for (label, cases) in [("500", 500), ("20,000", 20_000)] {
         let seed = bench.rng.u64(..1_000_000);
-        let steps: usize =
-            Generator::new(seed, &hello).take(cases).filter_map(|case| Some(case.trace()?.step_count())).sum();
+        let steps: usize = Generator::new(seed, &hello.suites, hello.traits)
+            .take(cases)
+            .filter_map(|case| Some(case.trace()?.step_count()))
+            .sum();
         let mut fuzz = bench.bucketproof(&format!("fuzz --seed {seed} --cases {cases} --redis"));
         fuzz.arg(&binding);
         let mut bare = bench.program("redis-benchmark")?;

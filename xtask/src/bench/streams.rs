@@ -54,7 +54,7 @@ pub(super) fn eval(bench: &mut Bench) -> Result<()> {
 
 pub(super) fn start_up(bench: &mut Bench) -> Result<()> {
     inputs(bench, 1, typed)?;
-    let corpus = bucketproof::corpus::Corpus::embedded();
+    let corpus = bucketproof::internals::corpus::Corpus::embedded();
     let mut rng = bench.rng.fork();
     let [eval, show, node] = race(
         41,

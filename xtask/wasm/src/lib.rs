@@ -1,4 +1,4 @@
-//! [`bucketproof::web::call`] for the static site, through one buffer that `src/web/page/wasm/worker.js` writes and reads.
+//! [`bucketproof::web::call`] for the static site, through one buffer that `src/app/web/page/wasm/worker.js` writes and reads.
 
 #![expect(unsafe_code, reason = "exporting a symbol counts as unsafe; there is no unsafe block")]
 
@@ -22,7 +22,8 @@ pub extern "C" fn buffer(length: usize) -> *mut u8 {
 pub extern "C" fn call() -> usize {
     BUFFER.with_borrow_mut(|buffer| {
         let request = String::from_utf8_lossy(buffer);
-        let answered = request.split_once(' ').and_then(|(name, body)| bucketproof::web::call(name, body));
+        let answered =
+            request.split_once(' ').and_then(|(name, body)| bucketproof::internals::app::web::call(name, body));
         let (status, reply) = answered.unwrap_or((404, r#"{"message":"there is no such call"}"#.to_owned()));
         *buffer = format!("{status} {reply}").into_bytes();
         buffer.len()

@@ -1,0 +1,21 @@
+//! `bucketproof export`.
+
+use super::cases::Goldens;
+use super::output::print;
+use crate::app::export::{Options, export};
+use crate::drivers::child::catch_interrupts;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    goldens: Goldens,
+}
+
+pub fn run(args: Args) -> anyhow::Result<bool> {
+    catch_interrupts();
+    let summary = export(&args.goldens.load()?, &args.options)?;
+    print(&summary.text)?;
+    Ok(summary.well)
+}

@@ -1,0 +1,90 @@
+//! `bucketproof fuzz`.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+
+use super::output::print;
+use super::progress::with_progress;
+use super::setup::RunSetup;
+use crate::app::report::{FuzzReport, Rerun};
+use crate::core::Period;
+use crate::corpus::Suite;
+use crate::drivers::child::catch_interrupts;
+use crate::run::{Counterexample, Plan, fuzz, save, stable_id};
+
+const DEFAULT_CASES: u64 = 10_000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The same seed gives the same cases [default: a new one, which is printed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many cases to try [default: 10000, or no limit with --time]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    cases: Option<u64>,
+    /// Stop looking after this long, such as 30s or 5m
+    #[arg(long)]
+    time: Option<Period>,
+    /// Only this suite; may be repeated [default: all that it takes]
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    suite: Vec<Suite>,
+    /// Keep the counterexample as a golden, in this folder or .json file
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// The report on stdout
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    setup: RunSetup,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> anyhow::Result<bool> {
+    catch_interrupts();
+    let (_, gate) = args
+        .setup
+        .gate()?
+        .context("there is no bucketproof.toml here; name an implementation: -- CMD, --redis BINDING or --url URL")?;
+    let [only] = &gate.implementations[..] else {
+        bail!("fuzz takes one implementation; name one: bucketproof fuzz NAME");
+    };
+    let plan = Plan {
+        seed: args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
+        cases: args.cases.unwrap_or(if args.time.is_some() { u64::MAX } else { DEFAULT_CASES }),
+        suites: if args.suite.is_empty() { &Suite::ALL } else { &args.suite },
+        time: args.time.map(|time| Duration::try_from_secs_f64(time.seconds()).unwrap_or(Duration::MAX)),
+        strictness: gate.strictness,
+    };
+    let mut driver = only.source.start()?;
+    let mut fuzzed = with_progress(args.time.is_none().then_some(plan.cases), |done| fuzz(&mut *driver, plan, done))?;
+    let mut saved = Ok(None);
+    if let Some(Counterexample { case, .. }) = &mut fuzzed.counterexample {
+        case.id = stable_id(case);
+        case.why = format!("Found by fuzzing with seed {}, and shrunk.", plan.seed);
+        case.tags = vec!["fuzz".to_owned()];
+        saved = args.save.as_ref().map(|place| save(case, place)).transpose();
+    }
+    let report = FuzzReport {
+        hello: driver.hello(),
+        plan,
+        fuzzed: &fuzzed,
+        // The counterexample is printed even if it could not be saved.
+        saved: saved.as_ref().ok().and_then(Option::as_deref),
+        rerun: Rerun { flags: [args.setup.names.clone(), args.setup.words()].concat(), by_name: false },
+    };
+    print(&match args.format {
+        Format::Text => report.text(),
+        Format::Json => format!("{:#}\n", report.json()),
+    })?;
+    saved?;
+    Ok(fuzzed.conforms())
+}

@@ -1,0 +1,78 @@
+//! The flags that name one implementation, for `check` and `fuzz`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::app::gate::Source;
+use crate::drivers::process::Launch;
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// The binding of a Lua script, to run on a private Redis or Valkey
+    #[arg(long, value_name = "BINDING", group = "source")]
+    redis: Option<PathBuf>,
+    /// The server program for Lua scripts [default: redis-server or valkey-server on PATH]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["url", "command"])]
+    redis_server: Option<PathBuf>,
+    /// An endpoint that answers as POST /v1/token-bucket does
+    #[arg(long, group = "source")]
+    url: Option<String>,
+    /// The longest wait for a start or a reply [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The adapter to run
+    #[arg(last = true, value_name = "CMD", group = "source")]
+    command: Vec<String>,
+}
+
+impl Target {
+    /// The one implementation that the flags name, if they name one.
+    pub fn source(&self) -> Option<Source> {
+        let timeout = Launch::DEFAULT_TIMEOUT;
+        let mut source = match (&self.redis, &self.url) {
+            (Some(binding), _) => Source::Redis { binding: binding.clone(), server: None, timeout },
+            (_, Some(url)) => Source::Url { url: url.clone(), timeout },
+            _ if self.command.is_empty() => return None,
+            _ => Source::Adapter(Launch::new(&self.command)),
+        };
+        self.overrule(&mut source);
+        Some(source)
+    }
+
+    /// Applies `--timeout` and `--redis-server`, which also win over a config.
+    pub fn overrule(&self, source: &mut Source) {
+        if let (Source::Redis { server, .. }, Some(given)) = (&mut *source, &self.redis_server) {
+            *server = Some(given.clone());
+        }
+        if let Source::Adapter(Launch { timeout, .. }) | Source::Redis { timeout, .. } | Source::Url { timeout, .. } =
+            source
+        {
+            *timeout = self.timeout.unwrap_or(*timeout);
+        }
+    }
+
+    /// The flags again, to end a rerun command.
+    pub fn words(&self) -> Vec<String> {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
+        let flags = [
+            ("--timeout", self.timeout.map(|timeout| timeout.as_secs_f64().to_string())),
+            ("--redis-server", path(&self.redis_server)),
+            ("--redis", path(&self.redis)),
+            ("--url", self.url.as_deref().map(without_login)),
+            ("--", self.command.first().cloned()),
+        ];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        flags.chain(self.command.iter().skip(1).cloned()).collect()
+    }
+}
+
+/// Reports get shared, so a rerun command leaves the login for its reader to fill in.
+fn without_login(url: &str) -> String {
+    let start = url.find("://").map_or(0, |index| index + 3);
+    let authority = url[start..].split(['/', '?', '#']).next().unwrap_or_default();
+    authority.rfind('@').map_or(url.to_owned(), |at| format!("{}USER:PASSWORD{}", &url[..start], &url[start + at..]))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    Source::timeout(text.parse().unwrap_or(f64::NAN))
+}

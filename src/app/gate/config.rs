@@ -1,0 +1,221 @@
+//! `bucketproof.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::{Baseline, Gate, Implementation, KnownFailure, Source};
+use crate::drivers::process::Launch;
+use crate::grade::Strictness;
+use crate::text::toml_file::{TomlError, TomlFile, nearest};
+
+const FORMAT: i64 = 1;
+const TOP_LEVEL_KEYS: [&str; 4] = ["format", "goldens", "exact", "fail_on_disagreement"];
+
+/// What a run needs of a config besides its [`Gate`].
+#[derive(Debug)]
+pub struct Config {
+    pub path: PathBuf,
+    /// Every implementation that it lists, chosen or not.
+    pub names: Vec<String>,
+    pub baseline: Baseline,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    format: Option<Spanned<i64>>,
+    goldens: Option<Spanned<Value>>,
+    #[serde(default)]
+    exact: bool,
+    #[serde(default)]
+    fail_on_disagreement: bool,
+    #[serde(default)]
+    implementation: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an [[implementation]] table")]
+struct Entry {
+    name: Spanned<String>,
+    command: Option<Spanned<Value>>,
+    folder: Option<PathBuf>,
+    env: Option<BTreeMap<String, Spanned<Value>>>,
+    timeout: Option<Spanned<Value>>,
+    redis: Option<PathBuf>,
+    redis_server: Option<PathBuf>,
+    url: Option<String>,
+    known_failures: Option<Spanned<Value>>,
+}
+
+impl Config {
+    pub const DEFAULT_PATH: &str = "bucketproof.toml";
+
+    /// Reads a config and its baseline. The gate has the implementations named in `chosen`, or all if there is none.
+    pub fn read(path: &Path, chosen: &[String]) -> anyhow::Result<(Self, Gate)> {
+        let reader = Reader { file: TomlFile::open(path)?, folder: path.parent().unwrap_or(path) };
+        let mut gate = reader.gate()?;
+        let names: Vec<_> = gate.implementations.iter().filter_map(|entry| entry.name.clone()).collect();
+        if let Some(unknown) = chosen.iter().find(|name| !names.contains(name)) {
+            let hint = match nearest(unknown, names.iter().map(String::as_str)) {
+                Some(guess) => format!("Did you mean `{guess}`?"),
+                None => "To check a command, put -- before it.".to_owned(),
+            };
+            bail!("{} has no implementation `{unknown}`; it lists {}. {hint}", path.display(), names.join(", "));
+        }
+        gate.implementations.retain(|entry| chosen.is_empty() || entry.name.iter().any(|name| chosen.contains(name)));
+        let baseline =
+            Baseline::beside(path).context("the baseline is damaged; mend it, or delete it and use --accept")?;
+        Ok((Self { path: path.to_owned(), names, baseline }, gate))
+    }
+}
+
+struct Reader<'a> {
+    file: TomlFile,
+    /// What the paths in the file are relative to.
+    folder: &'a Path,
+}
+
+impl Reader<'_> {
+    fn gate(&self) -> anyhow::Result<Gate> {
+        let stored: Stored = self.file.parse().map_err(with_hint)?;
+        if let Some(format) = stored.format.filter(|format| *format.get_ref() != FORMAT) {
+            bail!(
+                self.error(&format, format!("this bucketproof reads format {FORMAT}; a later format needs an upgrade"))
+            );
+        }
+        if stored.implementation.is_empty() {
+            bail!("{} lists no [[implementation]]; `bucketproof init LANGUAGE` adds one", self.file.path.display());
+        }
+        let mut implementations: Vec<Implementation> = Vec::new();
+        for entry in stored.implementation {
+            let name = entry.name.get_ref();
+            if name.trim().is_empty() || name.starts_with('-') {
+                bail!(self.error(&entry.name, "a name must not be empty or start with -"));
+            }
+            if implementations.iter().any(|earlier| earlier.name.as_ref() == Some(name)) {
+                bail!(self.error(&entry.name, "an earlier implementation has this name too"));
+            }
+            let (source, known_failures) = (self.source(&entry)?, self.known_failures(&entry)?);
+            implementations.push(Implementation { name: Some(name.clone()), source, known_failures });
+        }
+        let goldens = stored.goldens.map(|goldens| {
+            strings(goldens.get_ref()).ok_or_else(|| self.error(&goldens, "`goldens` is a path, or an array of paths"))
+        });
+        Ok(Gate {
+            implementations,
+            goldens: goldens.transpose()?.iter().flatten().map(|path| self.folder.join(path)).collect(),
+            strictness: if stored.exact { Strictness::Exact } else { Strictness::Tolerant },
+            fail_on_disagreement: stored.fail_on_disagreement,
+        })
+    }
+
+    fn source(&self, entry: &Entry) -> Result<Source, TomlError> {
+        let timeout = entry.timeout.as_ref().map_or(Ok(Launch::DEFAULT_TIMEOUT), |timeout| {
+            let seconds = timeout.get_ref().clone().try_into().unwrap_or(f64::NAN);
+            Source::timeout(seconds).map_err(|problem| self.error(timeout, problem))
+        })?;
+        let wrong = |problem| Err(self.error(&entry.name, format!("this implementation {problem}")));
+        match (&entry.command, &entry.redis, &entry.url) {
+            (None, None, None) => wrong("needs one of `command`, `redis` and `url`"),
+            (None, ..) if entry.folder.is_some() || entry.env.is_some() => {
+                wrong("has `folder` or `env`, which go with `command` alone")
+            }
+            (_, None, _) if entry.redis_server.is_some() => wrong("has `redis_server`, which goes with `redis` alone"),
+            (Some(command), None, None) => Ok(Source::Adapter(Launch {
+                command: words(command.get_ref()).map_err(|problem| self.error(command, problem))?,
+                folder: Some(self.folder.join(entry.folder.clone().unwrap_or_default())),
+                env: entry
+                    .env
+                    .iter()
+                    .flatten()
+                    .map(|(name, value)| self.variable(name, value))
+                    .collect::<Result<_, _>>()?,
+                timeout,
+            })),
+            (None, Some(binding), None) => {
+                // A bare name is looked up on PATH.
+                let locate =
+                    |server: PathBuf| if server.components().count() > 1 { self.folder.join(server) } else { server };
+                Ok(Source::Redis {
+                    binding: self.folder.join(binding),
+                    server: entry.redis_server.clone().map(locate),
+                    timeout,
+                })
+            }
+            (None, None, Some(url)) => Ok(Source::Url { url: url.clone(), timeout }),
+            _ => wrong("must have only one of `command`, `redis` and `url`"),
+        }
+    }
+
+    fn variable(&self, name: &str, value: &Spanned<Value>) -> Result<(String, String), TomlError> {
+        match value.get_ref() {
+            Value::String(text) => Ok((name.to_owned(), text.clone())),
+            plain @ (Value::Integer(_) | Value::Boolean(_)) => Ok((name.to_owned(), plain.to_string())),
+            _ => Err(self.error(value, format!("the value of `{name}` must be a string"))),
+        }
+    }
+
+    fn known_failures(&self, entry: &Entry) -> Result<Vec<KnownFailure>, TomlError> {
+        const SHAPE: &str = r#"under [implementation.known_failures], write each as "group/case" = "the reason""#;
+        let Some(stored) = &entry.known_failures else { return Ok(Vec::new()) };
+        let table =
+            stored.get_ref().as_table().ok_or_else(|| self.error(stored, format!("this must be a table; {SHAPE}")))?;
+        let known = |(key, reason): (&String, &Value)| {
+            let error = |problem: String| {
+                let start = stored.span().start;
+                self.file.error_at(start + self.file.text[start..].find(key).unwrap_or(0), problem)
+            };
+            let reason = reason.as_str().filter(|reason| !reason.trim().is_empty());
+            Ok(KnownFailure {
+                key: key.clone(),
+                pattern: key.parse().map_err(|problem: crate::corpus::CorpusError| error(problem.to_string()))?,
+                reason: reason
+                    .ok_or_else(|| error(format!("the known failure `{key}` needs a reason; {SHAPE}")))?
+                    .to_owned(),
+            })
+        };
+        table.iter().map(known).collect()
+    }
+
+    fn error<T>(&self, at: &Spanned<T>, message: impl std::fmt::Display) -> TomlError {
+        self.file.error_at(at.span().start, message)
+    }
+}
+
+/// Names the two slips of TOML's layout that serde's words do not.
+fn with_hint(error: TomlError) -> anyhow::Error {
+    match error.unknown_key.as_deref().filter(|key| TOP_LEVEL_KEYS.contains(key)) {
+        Some(key) => anyhow!("{error}\n`{key}` belongs at the top of the file, above the first [[implementation]]."),
+        None if error.line == "[implementation]" => anyhow!("{error}\nWrite [[implementation]], with two brackets."),
+        None => error.into(),
+    }
+}
+
+fn strings(value: &Value) -> Option<Vec<String>> {
+    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    values.iter().map(|value| value.as_str().map(str::to_owned)).collect()
+}
+
+fn words(command: &Value) -> Result<Vec<String>, &'static str> {
+    let words = match command {
+        Value::String(line) => {
+            let words = shlex::split(line).ok_or("the command has a quote that is not closed")?;
+            if words.iter().any(|word| ["&&", "||", "|", ";", "<", ">", "2>&1"].contains(&word.as_str())) {
+                return Err(r#"no shell reads the command; use `folder` and `env`, or ["sh", "-c", "..."]"#);
+            }
+            words
+        }
+        _ => strings(command).ok_or("`command` is a string, or an array of strings")?,
+    };
+    match words.first() {
+        None => Err("the command is empty"),
+        Some(first) if first.split('/').next().is_some_and(|start| start.contains('=')) => {
+            Err(r#"no shell reads the command; set variables with env = { NAME = "value" }"#)
+        }
+        Some(_) => Ok(words),
+    }
+}

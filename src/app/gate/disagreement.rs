@@ -1,0 +1,59 @@
+//! Cases that implementations pass, and yet decide differently: one has a coarse clock, or a tie is inexact.
+
+use serde::Serialize;
+
+use super::Tested;
+use crate::core::{Nanos, Verdict};
+use crate::corpus::{Grade, Graded};
+
+/// The first step of a case at which implementations that pass it part ways.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Disagreement {
+    pub case: String,
+    /// The step, from 1.
+    pub step: usize,
+    /// The time of that step in a trace, as text.
+    #[serde(skip)]
+    pub time: Option<String>,
+    /// What each implementation that passed decided.
+    pub said: Vec<Said>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Said {
+    /// `allow`, `deny`, or in a race `admit N`.
+    pub decision: String,
+    pub implementations: Vec<String>,
+}
+
+pub(super) fn disagreements(tested: &[Tested<'_>]) -> Vec<Disagreement> {
+    let checked: Vec<_> = tested.iter().filter(|tested| !tested.results().is_empty()).collect();
+    let [first, _, ..] = checked[..] else { return Vec::new() };
+    let in_case = |index: usize| {
+        let each = checked.iter().map(|tested| (tested.name.as_str(), &tested.results()[index]));
+        first_split(&each.filter(|(_, graded)| graded.grade == Grade::Pass).collect::<Vec<_>>())
+    };
+    (0..first.results().len()).filter_map(in_case).collect()
+}
+
+fn first_split(passed: &[(&str, &Graded<'_>)]) -> Option<Disagreement> {
+    let ((_, first), others) = passed.split_first()?;
+    let mut steps = first.case.trace().map(|trace| trace.steps());
+    (0..first.reply.answers().len()).find_map(|index| {
+        let step = steps.as_mut().and_then(Iterator::next);
+        let decide = |graded: &Graded<'_>| Verdict::of(&graded.reply.answers()[index], step.map(|step| step.action));
+        if others.iter().all(|(_, other)| decide(other) == decide(first)) {
+            return None;
+        }
+        let mut said: Vec<Said> = Vec::new();
+        for &(name, graded) in passed {
+            let decision = decide(graded)?.to_string();
+            match said.iter_mut().find(|side| side.decision == decision) {
+                Some(side) => side.implementations.push(name.to_owned()),
+                None => said.push(Said { decision, implementations: vec![name.to_owned()] }),
+            }
+        }
+        let time = step.map(|step| Nanos(step.at_ns).to_string());
+        Some(Disagreement { case: first.case.id.clone(), step: index + 1, time, said })
+    })
+}

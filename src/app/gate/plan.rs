@@ -1,0 +1,60 @@
+//! What to check, and checking it side by side.
+
+use std::path::PathBuf;
+
+use super::{KnownFailure, Source};
+use crate::corpus::Case;
+use crate::drivers::DriverError;
+use crate::grade::Strictness;
+use crate::run::{Checked, check};
+
+/// More than this at once would starve each other into timeouts on a small CI machine.
+const SIDE_BY_SIDE: usize = 8;
+
+/// What to check, and what to hold it to.
+#[derive(Debug, Default)]
+pub struct Gate {
+    pub implementations: Vec<Implementation>,
+    pub goldens: Vec<PathBuf>,
+    pub strictness: Strictness,
+    /// Whether it fails the run when two implementations pass a case and decide it differently.
+    pub fail_on_disagreement: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Implementation {
+    /// Its name in a config. With none, it goes by the name that it gives itself.
+    pub name: Option<String>,
+    pub source: Source,
+    pub known_failures: Vec<KnownFailure>,
+}
+
+/// What came of one implementation, or why it could not be checked.
+pub type Attempt<'a> = Result<Checked<'a>, String>;
+
+impl Gate {
+    pub fn of(source: Source) -> Self {
+        let implementation = Implementation { name: None, source, known_failures: Vec::new() };
+        Self { implementations: vec![implementation], ..Self::default() }
+    }
+
+    /// Checks the implementations side by side. One that cannot start does not stop the others.
+    pub fn run<'a>(&self, cases: &[&'a Case], done: &(dyn Fn(usize) + Sync)) -> Result<Vec<Attempt<'a>>, DriverError> {
+        let attempt = |source: &Source| match source
+            .start()
+            .and_then(|mut driver| check(&mut *driver, cases, self.strictness, done))
+        {
+            Err(DriverError::Setup(problem)) => Ok(Err(problem)),
+            checked => checked.map(Ok),
+        };
+        let side_by_side = |batch: &[Implementation]| {
+            std::thread::scope(|scope| {
+                let others: Vec<_> = batch[1..].iter().map(|other| scope.spawn(|| attempt(&other.source))).collect();
+                let first = attempt(&batch[0].source);
+                let others = others.into_iter().map(|thread| thread.join().expect("a driver does not panic"));
+                [first].into_iter().chain(others).collect::<Vec<_>>()
+            })
+        };
+        self.implementations.chunks(SIDE_BY_SIDE).flat_map(side_by_side).collect()
+    }
+}

@@ -1,0 +1,45 @@
+//! The ways to reach an implementation.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::drivers::http::Http;
+use crate::drivers::process::{Launch, Process};
+use crate::drivers::redis::Redis;
+use crate::drivers::{Driver, DriverError, InProcess};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Core,
+    Adapter(Launch),
+    Redis {
+        binding: PathBuf,
+        /// The server program, if not the one on PATH.
+        server: Option<PathBuf>,
+        timeout: Duration,
+    },
+    Url {
+        url: String,
+        timeout: Duration,
+    },
+}
+
+impl Source {
+    /// Starts it. The driver must be used and dropped on this thread.
+    pub fn start(&self) -> Result<Box<dyn Driver>, DriverError> {
+        Ok(match self {
+            Self::Core => Box::new(InProcess::core()),
+            Self::Adapter(launch) => Box::new(Process::start(launch.clone())?),
+            Self::Redis { binding, server, timeout } => Box::new(Redis::start(binding, server.as_deref(), *timeout)?),
+            Self::Url { url, timeout } => Box::new(Http::new(url, *timeout)?),
+        })
+    }
+
+    /// A timeout as a user gives it, in seconds.
+    pub fn timeout(seconds: f64) -> Result<Duration, &'static str> {
+        let sensible = (0.001..=86_400.0).contains(&seconds);
+        sensible
+            .then(|| Duration::from_secs_f64(seconds))
+            .ok_or("a timeout is a number of seconds, from 0.001 to 86400")
+    }
+}

@@ -1,0 +1,80 @@
+//! The report of `fuzz`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::{Rerun, wording};
+use crate::corpus::{Graded, Suite};
+use crate::drivers::{Hello, write_request};
+use crate::faults::Finding;
+use crate::run::{Counterexample, Fuzzed, Plan};
+use crate::text::excerpt;
+
+pub struct FuzzReport<'a> {
+    pub hello: &'a Hello,
+    pub plan: Plan<'a>,
+    pub fuzzed: &'a Fuzzed,
+    pub saved: Option<&'a Path>,
+    pub rerun: Rerun,
+}
+
+impl FuzzReport<'_> {
+    fn failure(&self) -> Option<Graded<'_>> {
+        let Counterexample { case, reply, explanation, .. } = self.fuzzed.counterexample.as_ref()?;
+        let graded = Graded::new(case, reply.clone(), &self.hello.traits, self.plan.strictness);
+        Some(Graded { explanation: explanation.clone(), ..graded })
+    }
+
+    fn findings(&self) -> &[Finding] {
+        self.fuzzed.counterexample.as_ref().map_or(&[], |counterexample| &counterexample.findings)
+    }
+
+    pub fn text(&self) -> String {
+        let summary = self.fuzzed.summary;
+        let (seed, cases) =
+            (self.plan.seed.to_string(), (summary.passed + summary.failed + summary.skipped).to_string());
+        let middle = match (self.failure(), self.saved.map(|file| file.display().to_string())) {
+            (Some(graded), Some(file)) => {
+                let rerun = self.rerun.command(["check", "--goldens", &file, "--only", &graded.case.id]);
+                wording::failure(&graded, self.findings(), &rerun) + &format!("Saved in {file}.\n\n")
+            }
+            (Some(graded), None) => {
+                let suites = self.plan.suites.iter().filter(|_| self.plan.suites != Suite::ALL);
+                let suites = suites.flat_map(|suite| ["--suite", suite.name()]);
+                let rerun = self.rerun.command(["fuzz", "--seed", &seed, "--cases", &cases].into_iter().chain(suites));
+                wording::failure(&graded, self.findings(), &rerun) + "Add --save DIR to keep it as a golden.\n\n"
+            }
+            _ if self.fuzzed.conforms() => String::new(),
+            _ => "No case ran, which is no pass: it takes no suite that can be generated, or skipped every case.\n\n"
+                .to_owned(),
+        };
+        format!("{}: {cases} generated cases, seed {seed}\n\n{middle}{summary}\n", excerpt(&self.hello.name))
+    }
+
+    pub fn json(&self) -> Value {
+        let counterexample = self.failure().map(|graded| {
+            let mut request = Vec::new();
+            write_request(0, graded.case, &mut request);
+            let mut shown: Value = serde_json::from_slice(&request).expect("a request is JSON");
+            if graded.case.trace().is_none() {
+                shown["steps"] = json!([shown["input"]]);
+            }
+            shown["id"] = json!(graded.case.id);
+            shown["suite"] = json!(graded.case.suite);
+            shown["answers"] = json!(graded.reply.answers());
+            shown["message"] = json!(wording::message(&graded));
+            shown
+        });
+        json!({
+            "format": 1,
+            "ok": self.fuzzed.conforms(),
+            "name": self.hello.name,
+            "seed": self.plan.seed,
+            "summary": self.fuzzed.summary,
+            "counterexample": counterexample,
+            "findings": self.findings(),
+            "saved": self.saved.map(|file| file.display().to_string()),
+        })
+    }
+}

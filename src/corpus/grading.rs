@@ -1,0 +1,115 @@
+//! The grade of one case: its reply, shown to the grader a step at a time.
+
+use std::fmt;
+
+use super::case::{Case, Scenario};
+use super::reply::{Breakage, Reply, check_shape};
+use crate::core::{Answer, Field, Nanos, Seconds, Traits};
+use crate::grade::{Bounds, Grader, Mismatch, Observation, Span, Strictness, Terms};
+use crate::text::excerpt;
+
+/// One case with its reply and grade.
+#[derive(Clone, Debug)]
+pub struct Graded<'a> {
+    pub case: &'a Case,
+    /// A case that was not sent has [`Reply::Unsupported`].
+    pub reply: Reply,
+    pub grade: Grade,
+    /// What the implementation did at the failing step, where its driver can see that.
+    pub explanation: Option<String>,
+}
+
+impl<'a> Graded<'a> {
+    pub fn new(case: &'a Case, reply: Reply, traits: &Traits, strictness: Strictness) -> Self {
+        Self { case, grade: grade(case, &reply, traits, strictness), reply, explanation: None }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Grade::Fail(failure) = &self.grade { Some(failure) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Grade {
+    Pass,
+    Skip(String),
+    Fail(Failure),
+}
+
+/// How a case failed. Displays as one line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// The first output that is out of bounds.
+    Wrong(Mismatch),
+    /// A bad input, which has this field to name, was accepted.
+    Accepted(Option<Field>),
+    /// A good input was refused, or a bad one under the wrong field.
+    Refused(String),
+    Broken(Breakage, String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Wrong(mismatch) => write!(f, "step {}: {mismatch}", mismatch.step + 1),
+            Self::Accepted(field) => write!(f, "accepted, and must be refused naming {}", name(field.map(Field::name))),
+            Self::Refused(problem) | Self::Broken(_, problem) => f.write_str(problem),
+        }
+    }
+}
+
+fn name(field: Option<&str>) -> String {
+    field.map_or("no field".to_owned(), |field| format!("`{}`", excerpt(field)))
+}
+
+pub fn grade(case: &Case, reply: &Reply, traits: &Traits, strictness: Strictness) -> Grade {
+    Grade::Fail(match (reply, &case.scenario) {
+        (Reply::Unsupported(why), _) => return Grade::Skip(why.clone()),
+        (Reply::Broken(broken), _) => Failure::Broken(broken.kind, broken.problem.clone()),
+        (Reply::Invalid(field), Scenario::Validation(input, _)) => {
+            match (field.as_deref(), input.field().map(Field::name)) {
+                (named, due) if named == due => return Grade::Pass,
+                (named, due) => {
+                    Failure::Refused(format!("refused naming {}, and must name {}", name(named), name(due)))
+                }
+            }
+        }
+        (Reply::Invalid(field), _) => {
+            Failure::Refused(format!("refused naming {}, and is valid", name(field.as_deref())))
+        }
+        (Reply::Answers(_), Scenario::Validation(input, _)) => Failure::Accepted(input.field()),
+        (Reply::Answers(answers), _) => match check_shape(answers, case) {
+            Err(problem) => Failure::Broken(Breakage::Malformed, problem),
+            Ok(()) => {
+                let mut steps = bounds(case, answers, traits, strictness).enumerate();
+                match steps.try_for_each(|(step, bounds)| bounds.judge(step, &answers[step])) {
+                    Ok(()) => return Grade::Pass,
+                    Err(mismatch) => Failure::Wrong(mismatch),
+                }
+            }
+        },
+    })
+}
+
+/// What is accepted at each step of a case, given the verdicts in `answers`. Nothing for a validation case.
+pub fn bounds<'a>(
+    case: &'a Case,
+    answers: &'a [Answer],
+    traits: &'a Traits,
+    strictness: Strictness,
+) -> impl Iterator<Item = Bounds> {
+    let terms = Terms::new(traits, strictness);
+    let of_step = match (&case.scenario, answers) {
+        (Scenario::Step(input, _), [answer]) => Some(Grader::step(input, answer, terms)),
+        _ => None,
+    };
+    let of_trace = case.trace().into_iter().flat_map(move |trace| {
+        let new = Grader::new(trace.quota, Terms { epoch: Seconds(trace.epoch_s as f64), ..terms });
+        let observed = trace.replay(new, move |grader, index, step| {
+            let at = Span::point(Nanos(step.at_ns));
+            grader.observe(Observation { at, action: step.action, answer: &answers[index] })
+        });
+        observed.take(answers.len())
+    });
+    of_step.into_iter().chain(of_trace)
+}

@@ -1,0 +1,30 @@
+//! One implementation, ready for cases.
+
+use super::protocol::Hello;
+use crate::corpus::{Case, Reply};
+
+/// Why a run could not be made. A case that goes wrong is a [`Reply`], not this.
+#[derive(Debug, thiserror::Error)]
+pub enum DriverError {
+    /// The implementation could not be started, or is set up wrongly. The text names the cause.
+    #[error("{0}")]
+    Setup(String),
+    #[error("interrupted")]
+    Interrupted,
+}
+
+pub trait Driver {
+    fn hello(&self) -> &Hello;
+
+    /// A reply for each case, in order. Calls `answered` with the number of cases just done. May be called again.
+    fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError>;
+
+    /// What the implementation did at a failing step (from 0), if the driver can see that.
+    fn explain(&mut self, _case: &Case, _step: usize) -> Option<String> {
+        None
+    }
+
+    fn stderr(&mut self) -> String {
+        String::new()
+    }
+}

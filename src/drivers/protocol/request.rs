@@ -1,0 +1,91 @@
+//! A case as the line that an adapter gets. An export has the same fields.
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use crate::core::{Action, Input, Number, Positive, Quota};
+use crate::corpus::{Case, Scenario, Step, Trace};
+
+/// Appends the request for `case`, with its line end. No expected value is in it.
+pub fn write_request(id: u64, case: &Case, out: &mut Vec<u8>) {
+    let asked = match &case.scenario {
+        Scenario::Step(input, _) => Asked::Step { input },
+        Scenario::Validation(input, _) => {
+            Asked::Validation { input: serde_json::from_str(&input.body).unwrap_or(RawValue::NULL) }
+        }
+        Scenario::Trace(trace) => Asked::Trace { quota: trace.quota.into(), epoch_s: trace.epoch_s, steps: trace },
+    };
+    serde_json::to_writer(&mut *out, &Request { id, asked }).expect("a request is plain data");
+    out.push(b'\n');
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    id: u64,
+    #[serde(flatten)]
+    asked: Asked<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Asked<'a> {
+    Step {
+        input: &'a Input,
+    },
+    /// Its kind must not give the answer away.
+    #[serde(rename = "step")]
+    Validation {
+        input: &'a RawValue,
+    },
+    Trace {
+        #[serde(flatten)]
+        quota: SentQuota,
+        epoch_s: u64,
+        #[serde(serialize_with = "unfolded")]
+        steps: &'a Trace,
+    },
+}
+
+fn unfolded<S: Serializer>(trace: &Trace, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(trace.steps().map(SentStep::from))
+}
+
+#[derive(Serialize)]
+pub struct SentQuota {
+    capacity: Positive,
+    refill_rate: Number,
+    refill_tokens: u64,
+    refill_period_s: u64,
+}
+
+impl From<Quota> for SentQuota {
+    fn from(Quota { capacity, refill_rate: rate }: Quota) -> Self {
+        let refill_rate = Number(rate.per_second());
+        Self { capacity, refill_rate, refill_tokens: rate.tokens(), refill_period_s: rate.period_s() }
+    }
+}
+
+#[derive(Serialize)]
+pub struct SentStep<'a> {
+    at_ns: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_count: Option<Positive>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    callers: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retune: Option<SentQuota>,
+}
+
+impl<'a> From<Step<'a>> for SentStep<'a> {
+    fn from(Step { at_ns, action, key }: Step<'a>) -> Self {
+        Self {
+            at_ns,
+            key,
+            request_count: action.cost(),
+            callers: if let Action::Race { callers, .. } = action { Some(callers) } else { None },
+            retune: if let Action::Retune(quota) = action { Some(quota.into()) } else { None },
+        }
+    }
+}

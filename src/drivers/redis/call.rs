@@ -1,0 +1,36 @@
+//! One call of the script.
+
+use crate::core::Quota;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Purpose {
+    Take,
+    /// One of the callers in a race.
+    Race,
+    /// New settings, at no cost.
+    Retune,
+    /// Before a retune: the old settings at no cost, if the bucket has no key to remember them by.
+    Create,
+    /// Not the script, but this one of the binding's `setup` commands.
+    Setup(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Call<'a> {
+    pub step: usize,
+    pub purpose: Purpose,
+    pub quota: Quota,
+    pub cost: f64,
+    pub key: Option<&'a str>,
+    /// Since 1970.
+    pub now_ns: u64,
+    /// The time by which keys expire.
+    pub expiry_ms: u64,
+}
+
+impl Call<'_> {
+    /// Whether waiting would help, were it denied.
+    pub fn is_satisfiable(&self) -> bool {
+        self.quota.refill_rate.tokens() > 0 && self.cost <= self.quota.capacity.get()
+    }
+}

@@ -1,0 +1,127 @@
+//! One implementation against a set of cases.
+
+use std::collections::BTreeMap;
+
+use super::counts::{Counts, Status};
+use crate::core::Output;
+use crate::corpus::{Breakage, Case, Failure, Grade, Graded, Reply};
+use crate::drivers::{Driver, DriverError, Hello};
+use crate::faults::{Finding, diagnose};
+use crate::grade::Strictness;
+
+/// A run that skips one of these whole has shown too little to pass.
+const ESSENTIAL_GROUPS: [&str; 3] = ["full-bucket", "partial-refill", "oversize-request"];
+/// The driver is asked to explain no more failures than this, since it may have to play each again.
+const EXPLAINED: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Checked<'a> {
+    pub hello: Hello,
+    pub results: Vec<Graded<'a>>,
+    /// The likely causes of its failures, the one that explains most first. Empty when nothing fits.
+    pub findings: Vec<Finding>,
+    /// The end of its log, if anything failed.
+    pub stderr: String,
+}
+
+/// Runs the cases that bind this implementation, and grades them. `done` is called with the number of cases just
+/// finished, skipped ones too.
+pub fn check<'a>(
+    driver: &mut dyn Driver,
+    cases: &[&'a Case],
+    strictness: Strictness,
+    done: &dyn Fn(usize),
+) -> Result<Checked<'a>, DriverError> {
+    let hello = driver.hello().clone();
+    let mut results = run_and_grade(driver, cases, strictness, done)?;
+    for graded in results.iter_mut().filter(|graded| graded.failure().is_some()).take(EXPLAINED) {
+        graded.explanation = explain(driver, graded);
+    }
+    let any_failed = results.iter().any(|graded| graded.failure().is_some());
+    let (findings, stderr) =
+        if any_failed { (diagnose(&hello, &results), driver.stderr()) } else { Default::default() };
+    Ok(Checked { hello, results, findings, stderr })
+}
+
+/// What the implementation did at the wrong step, if there is one and its driver can see that.
+pub(super) fn explain(driver: &mut dyn Driver, graded: &Graded<'_>) -> Option<String> {
+    let Some(Failure::Wrong(mismatch)) = graded.failure() else { return None };
+    driver.explain(graded.case, mismatch.step)
+}
+
+/// [`check`] with no explanations or diagnosis.
+pub fn run_and_grade<'a>(
+    driver: &mut dyn Driver,
+    cases: &[&'a Case],
+    strictness: Strictness,
+    done: &dyn Fn(usize),
+) -> Result<Vec<Graded<'a>>, DriverError> {
+    let skips: Vec<_> = cases.iter().map(|case| driver.hello().skip_reason(case, strictness)).collect();
+    let sent: Vec<_> = cases.iter().zip(&skips).filter(|(_, skip)| skip.is_none()).map(|(case, _)| *case).collect();
+    done(cases.len() - sent.len());
+    let mut replies = driver.run(&sent, done)?.into_iter();
+    let mut reply = |skip: Option<String>| {
+        skip.map(Reply::Unsupported)
+            .or_else(|| replies.next())
+            .unwrap_or_else(|| Reply::broken(Breakage::NotRun, "no reply"))
+    };
+    Ok(cases
+        .iter()
+        .zip(skips)
+        .map(|(case, skip)| Graded::new(case, reply(skip), &driver.hello().traits, strictness))
+        .collect())
+}
+
+impl<'a> Checked<'a> {
+    pub fn summary(&self) -> Counts {
+        self.results.iter().map(Status::of).collect()
+    }
+
+    /// Whether nothing failed, and enough ran to tell.
+    #[cfg(feature = "internals")]
+    pub fn conforms(&self) -> bool {
+        self.failures().next().is_none() && self.gaps().is_empty()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Graded<'a>> {
+        self.results.iter().filter(|graded| graded.failure().is_some())
+    }
+
+    /// Each way in which too little ran for a pass.
+    pub fn gaps(&self) -> Vec<String> {
+        let ran = |summary: Counts| summary.passed + summary.failed > 0;
+        if !ran(self.summary()) {
+            return vec!["every case was skipped".to_owned()];
+        }
+        let skipped_whole = |group: &&str| {
+            let summary: Counts =
+                self.results.iter().filter(|graded| graded.case.group() == *group).map(Status::of).collect();
+            summary.skipped > 0 && !ran(summary)
+        };
+        // A limiter that takes no cost cannot be asked for too much.
+        let applies = |group: &&str| !(self.hello.traits.unit_cost && *group == "oversize-request");
+        let groups = ESSENTIAL_GROUPS.into_iter().filter(applies).filter(skipped_whole);
+        groups.map(|group| format!("every case of the {group} group was skipped")).collect()
+    }
+
+    /// The reasons for skips with their counts, the commonest first.
+    pub fn skips(&self) -> Vec<(&str, usize)> {
+        let mut counts = BTreeMap::new();
+        for graded in &self.results {
+            if let Grade::Skip(reason) = &graded.grade {
+                *counts.entry(reason.as_str()).or_default() += 1;
+            }
+        }
+        let mut counts: Vec<_> = counts.into_iter().collect();
+        counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        counts
+    }
+
+    /// The outputs that no answer had, and that were therefore not graded.
+    pub fn never_given(&self) -> Vec<Output> {
+        let answers = || self.results.iter().flat_map(|graded| graded.reply.answers());
+        let never =
+            |output: &Output| answers().next().is_some() && answers().all(|answer| answer.get(*output).is_none());
+        Output::OPTIONAL.into_iter().filter(never).collect()
+    }
+}

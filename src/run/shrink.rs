@@ -1,0 +1,42 @@
+//! Making a failing case as simple as it can be while it still fails.
+
+use std::mem::discriminant;
+
+use super::check::run_and_grade;
+use crate::corpus::{Case, Failure, Scenario, complexity, neighbours};
+use crate::drivers::{Driver, DriverError};
+use crate::grade::Strictness;
+
+/// The simplest case reached from `case` that fails in the same kind of way. Stops early once `go_on` says no.
+pub(super) fn shrink(
+    driver: &mut dyn Driver,
+    mut case: Case,
+    failure: &Failure,
+    strictness: Strictness,
+    go_on: &dyn Fn() -> bool,
+) -> Result<Case, DriverError> {
+    // Each crash or hang costs a restart, so those are tried one at a time.
+    let batch = if matches!(failure, Failure::Broken(..)) { 1 } else { 32 };
+    'simpler: loop {
+        let current = complexity(&case.scenario);
+        let is_valid =
+            |scenario: &Scenario| !matches!(scenario, Scenario::Trace(trace) if trace.check(case.suite).is_err());
+        let ranked =
+            neighbours(&case.scenario).into_iter().filter(is_valid).map(|scenario| (complexity(&scenario), scenario));
+        let mut ranked: Vec<_> = ranked.filter(|(complexity, _)| *complexity < current).collect();
+        ranked.sort_by_key(|(complexity, _)| *complexity);
+        ranked.dedup();
+        let candidates: Vec<_> =
+            ranked.into_iter().map(|(_, scenario)| Case::new(&case.id, case.suite, &case.why, scenario)).collect();
+        for candidates in candidates.chunks(batch).take_while(|_| go_on()) {
+            let results = run_and_grade(driver, &candidates.iter().collect::<Vec<_>>(), strictness, &|_| ())?;
+            if let Some(failed) =
+                results.iter().find(|graded| graded.failure().map(discriminant) == Some(discriminant(failure)))
+            {
+                case = failed.case.clone();
+                continue 'simpler;
+            }
+        }
+        return Ok(case);
+    }
+}
