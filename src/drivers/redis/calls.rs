@@ -23,7 +23,6 @@ pub(super) fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
             calls.extend(setup(call));
         }
         match step.action {
-            Action::Take(_) => calls.push(call),
             Action::Race { callers, .. } => calls.extend((0..callers).map(|_| Call { purpose: Purpose::Race, ..call })),
             Action::Retune(retuned) => {
                 quota = retuned;
@@ -31,6 +30,7 @@ pub(super) fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
                 calls.extend(setup(Call { quota, ..call }));
                 calls.push(Call { purpose: Purpose::Retune, quota, ..call });
             }
+            _ => calls.push(call),
         }
     }
     calls
