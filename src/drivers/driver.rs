@@ -24,6 +24,12 @@ pub trait Driver {
         None
     }
 
+    /// What a user should know of the cases so far, though it fails none. Each is a sentence or two.
+    fn notes(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The end of what it has logged so far.
     fn stderr(&mut self) -> String {
         String::new()
     }

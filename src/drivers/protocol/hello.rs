@@ -20,11 +20,24 @@ pub struct Hello {
     /// Whether it reads a validation case as raw text. The core and HTTP endpoints do, and adapters cannot.
     #[serde(skip)]
     pub raw_bodies: bool,
+    /// Whether what runs is a sample that `init` wrote, and nothing of the user's.
+    #[serde(default)]
+    pub sample: bool,
+    /// Whether it tells a private Redis of each case and step.
+    #[serde(default)]
+    pub redis_events: bool,
 }
 
 impl Hello {
     pub fn new(name: impl Into<String>, suites: &[Suite], traits: Traits) -> Self {
-        Self { name: name.into(), suites: suites.to_vec(), traits, raw_bodies: false }
+        Self {
+            name: name.into(),
+            suites: suites.to_vec(),
+            traits,
+            raw_bodies: false,
+            sample: false,
+            redis_events: false,
+        }
     }
 
     /// Why `case` is not sent to this implementation, if it is not.
