@@ -83,12 +83,28 @@ type reply struct {
 	Unsupported Unsupported   `json:"unsupported,omitempty"`
 }
 
+var redisEvents = os.Getenv("BUCKETPROOF_REDIS_EVENTS")
+
+// tellRedis tells the private server of --with-redis what the case is doing.
+func tellRedis(words ...interface{}) {
+	if redisEvents == "" {
+		return
+	}
+	events, err := os.OpenFile(redisEvents, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer events.Close()
+	fmt.Fprintln(events, words...)
+}
+
 // serve answers requests until the input ends.
 func serve(hello Hello, newLimiter limiterMaker) {
 	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // A print must not land among the replies.
 	err := replies.Encode(map[string]interface{}{
 		"protocol": 1, "name": hello.Name, "suites": hello.Suites, "traits": hello.Traits,
+		"redis_events": redisEvents != "",
 	})
 	for err == nil {
 		var next request
@@ -112,6 +128,7 @@ func (r request) run(newLimiter limiterMaker) (result reply) {
 			result.Error = fmt.Sprint("panic: ", cause)
 		}
 	}()
+	tellRedis("case", r.ID, r.EpochS*1e9)
 	var err error
 	if r.Kind == "step" {
 		result.Answer, err = r.step(newLimiter)
@@ -161,6 +178,7 @@ func (r request) trace(newLimiter limiterMaker) ([]interface{}, error) {
 	for i := 0; i < len(r.Steps) && err == nil; i++ {
 		step := r.Steps[i]
 		now = time.Unix(r.EpochS, step.AtNs)
+		tellRedis("step", i, now.UnixNano())
 		if step.Key == "" {
 			step.Key = "default"
 		}
@@ -184,11 +202,13 @@ func race(callers int, take func() (Answer, error)) (map[string]int, error) {
 		allowed bool
 		err     error
 	}
+	tellRedis("race", callers)
 	start, outcomes := make(chan struct{}), make(chan outcome, callers)
 	for i := 0; i < callers; i++ {
 		go func() {
 			<-start
 			answer, err := take()
+			tellRedis("done")
 			outcomes <- outcome{answer.Allowed, err}
 		}()
 	}

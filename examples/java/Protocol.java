@@ -1,6 +1,7 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
@@ -21,6 +22,7 @@ import java.util.concurrent.Future;
 final class Protocol {
   private static final List<String> FIELDS =
       List.of("capacity", "refill_rate", "tokens", "elapsed", "request_count");
+  private static final String EVENTS = System.getenv("BUCKETPROOF_REDIS_EVENTS");
   private static final ExecutorService THREADS = Executors.newCachedThreadPool();
 
   /** The rate comes twice: a second, and (in traces) as whole tokens per whole seconds. */
@@ -76,11 +78,15 @@ final class Protocol {
     var requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     var replies = new PrintWriter(System.out, true, UTF_8);
     System.setOut(System.err); // A print must not land among the replies.
-    replies.println(
-        Json.write(Map.of("protocol", 1, "name", name, "suites", suites, "traits", traits)));
+    var hello = new HashMap<>(Map.of("protocol", 1, "name", name, "suites", suites));
+    hello.put("redis_events", EVENTS != null);
+    var whole = new HashMap<String, Object>(hello);
+    whole.put("traits", traits);
+    replies.println(Json.write(whole));
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
       Map<?, ?> request = (Map<?, ?>) Json.read(line);
       long id = whole(request, "id");
+      tellRedis("case " + id + " " + whole(request, "epoch_s") * 1_000_000_000);
       try {
         boolean isStep = "step".equals(request.get("kind"));
         var reply = new HashMap<>(isStep ? step(request, maker) : trace(request, maker));
@@ -120,6 +126,7 @@ final class Protocol {
     for (Object item : (List<?>) request.get("steps")) {
       Map<?, ?> step = (Map<?, ?>) item;
       clock.nanos = epochNanos + whole(step, "at_ns");
+      tellRedis("step " + answers.size() + " " + clock.nanos);
       if (step.containsKey("retune")) {
         limiter.retune(quota((Map<?, ?>) step.get("retune")));
         answers.add(Map.of());
@@ -143,13 +150,27 @@ final class Protocol {
     Callable<Boolean> call =
         () -> {
           start.await();
-          return (Boolean) take(limiter, step).get("allowed");
+          try {
+            return (Boolean) take(limiter, step).get("allowed");
+          } finally {
+            tellRedis("done");
+          }
         };
+    tellRedis("race " + callers);
     int admitted = 0;
     for (Future<Boolean> allowed : THREADS.invokeAll(Collections.nCopies(callers, call))) {
       admitted += allowed.get() ? 1 : 0;
     }
     return admitted;
+  }
+
+  /** Under --with-redis, tells the private server what the case is doing. */
+  private static void tellRedis(String event) throws IOException {
+    if (EVENTS != null) {
+      try (var events = new FileOutputStream(EVENTS, true)) {
+        events.write((event + "\n").getBytes(UTF_8));
+      }
+    }
   }
 
   private static Quota quota(Map<?, ?> source) {

@@ -1,8 +1,18 @@
 // Speaks bucketproof's adapter protocol on stdin and stdout. You need not edit this file.
 
+import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const FIELDS = ["capacity", "refill_rate", "tokens", "elapsed", "request_count"];
+const EVENTS = process.env.BUCKETPROOF_REDIS_EVENTS;
+
+/**
+ * Under --with-redis, tells the private server what the case is doing.
+ * @param {string} event
+ */
+function tellRedis(event) {
+  if (EVENTS) appendFileSync(EVENTS, `${event}\n`);
+}
 
 /**
  * The rate comes twice: a second, and (in traces) as whole tokens per whole seconds.
@@ -43,9 +53,10 @@ export class Unsupported extends Error {}
  */
 export async function serve(hello, newLimiter) {
   console.log = console.info = console.debug = console.error; // Logs must not land among the replies.
-  await send({ protocol: 1, ...hello });
+  await send({ protocol: 1, redis_events: Boolean(EVENTS), ...hello });
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     const request = JSON.parse(line);
+    tellRedis(`case ${request.id} ${BigInt(request.epoch_s ?? 0) * 1_000_000_000n}`);
     const running = request.kind === "step" ? step(request.input, newLimiter) : trace(request, newLimiter);
     const reply = await running.catch((error) => {
       if (error instanceof Unsupported) return { unsupported: error.message };
@@ -92,12 +103,16 @@ async function trace(request, newLimiter) {
   const steps = [];
   for (const { at_ns, request_count, key = "default", retune, callers } of request.steps) {
     atNs = at_ns;
+    tellRedis(`step ${steps.length} ${epochNs + BigInt(atNs)}`);
     if (retune) {
       if (!limiter.retune) return { error: 'no retune function: take "retune" out of suites' };
       await limiter.retune(retune);
       steps.push({});
     } else if (callers) {
-      const calls = Array.from({ length: callers }, () => limiter.take(key, request_count));
+      tellRedis(`race ${callers}`);
+      const call = async () => limiter.take(key, request_count);
+      const calls = Array.from({ length: callers }, () => call().finally(() => tellRedis("done")));
+      await Promise.allSettled(calls);
       steps.push({ admitted: (await Promise.all(calls)).filter((answer) => answer.allowed).length });
     } else {
       steps.push(finite(await limiter.take(key, request_count)));

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 import threading
 import traceback
@@ -13,6 +14,14 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 FIELDS = ("capacity", "refill_rate", "tokens", "elapsed", "request_count")
+_EVENTS = os.environ.get("BUCKETPROOF_REDIS_EVENTS")
+
+
+def tell_redis(*words: object) -> None:
+    """Under --with-redis, tells the private server what the case is doing."""
+    if _EVENTS:
+        with open(_EVENTS, "ab", buffering=0) as events:
+            events.write(f"{' '.join(map(str, words))}\n".encode())
 
 
 class Quota(NamedTuple):
@@ -60,9 +69,11 @@ def serve(
     """Answers requests until the input ends."""
     replies, sys.stdout = sys.stdout, sys.stderr  # A print() must not land among the replies.
     hello = {"protocol": 1, "name": name, "suites": suites, "traits": traits}
+    hello["redis_events"] = bool(_EVENTS)
     print(json.dumps(hello), file=replies, flush=True)
     for line in sys.stdin.buffer:
         request = json.loads(line)
+        tell_redis("case", request["id"], request.get("epoch_s", 0) * 10**9)
         run = _step if request["kind"] == "step" else _trace
         try:
             reply = json.dumps({"id": request["id"], **run(request, new_limiter)}, allow_nan=False)
@@ -93,8 +104,9 @@ def _trace(request: Json, new_limiter: NewLimiter) -> Json:
     clock = Clock(epoch_ns)
     limiter = new_limiter(_quota(request), clock)
     answers: list[Json] = []
-    for step in request["steps"]:
+    for index, step in enumerate(request["steps"]):
         clock.ns = epoch_ns + step["at_ns"]
+        tell_redis("step", index, clock.ns)
         if "retune" in step:
             if limiter.retune is None:
                 return {"error": 'no retune function: take "retune" out of SUITES'}
@@ -116,9 +128,14 @@ def _race(limiter: Limiter, step: Json) -> int:
 
     def call(_caller: int) -> bool:
         start.wait()
-        sys.settrace(_give_way)
-        return bool(_take(limiter, step)["allowed"])
+        if not _EVENTS:
+            sys.settrace(_give_way)
+        try:
+            return bool(_take(limiter, step)["allowed"])
+        finally:
+            tell_redis("done")
 
+    tell_redis("race", step["callers"])
     with ThreadPoolExecutor(step["callers"]) as threads:
         return sum(threads.map(call, range(step["callers"])))
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Barrier};
+use std::sync::{Arc, Barrier, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -135,11 +135,25 @@ struct Reply {
     outcome: Outcome,
 }
 
+fn redis_events() -> Option<&'static std::fs::File> {
+    static FILE: OnceLock<Option<std::fs::File>> = OnceLock::new();
+    let open = |path| std::fs::File::options().append(true).create(true).open(path).expect("the events file opens");
+    FILE.get_or_init(|| std::env::var_os("BUCKETPROOF_REDIS_EVENTS").map(open)).as_ref()
+}
+
+/// Under --with-redis, tells the private server what the case is doing.
+fn tell_redis(event: std::fmt::Arguments<'_>) {
+    if let Some(mut file) = redis_events() {
+        file.write_all(format!("{event}\n").as_bytes()).expect("the events file takes a line");
+    }
+}
+
 /// Answers requests until the input ends.
 pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
     let mut requests = BufReader::with_capacity(1 << 16, io::stdin().lock());
     let mut replies = BufWriter::with_capacity(1 << 16, io::stdout());
     hello["protocol"] = 1.into();
+    hello["redis_events"] = redis_events().is_some().into();
     writeln!(replies, "{hello}")?;
     let (mut line, mut reply) = (String::new(), Vec::new());
     loop {
@@ -151,6 +165,7 @@ pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
             return Ok(());
         }
         let request: Request = serde_json::from_str(&line)?;
+        tell_redis(format_args!("case {} {}", request.id, request.epoch_s * 1_000_000_000));
         let outcome = match &request.input {
             Some(input) => step::<L>(input),
             None => trace::<L>(&request),
@@ -206,6 +221,7 @@ fn trace<L: Limiter>(request: &Request) -> Result<Outcome> {
     let mut steps = Vec::with_capacity(request.steps.len());
     for step in &request.steps {
         clock.0.store(epoch_ns + step.at_ns, Relaxed);
+        tell_redis(format_args!("step {} {}", steps.len(), epoch_ns + step.at_ns));
         let take = || limiter.take(step.key.as_deref().unwrap_or("default"), step.request_count);
         steps.push(match (&step.retune, step.callers) {
             (Some(quota), _) => limiter.retune(**quota).map(|()| Outcome::Retuned {})?,
@@ -220,8 +236,11 @@ fn race(callers: usize, take: impl Fn() -> Result<Answer> + Sync) -> Result<Outc
     let start = Barrier::new(callers);
     let call = || {
         start.wait();
-        take()
+        let answer = take();
+        tell_redis(format_args!("done"));
+        answer
     };
+    tell_redis(format_args!("race {callers}"));
     thread::scope(|scope| {
         let threads: Vec<_> = (0..callers).map(|_| scope.spawn(call)).collect();
         let mut admitted = 0;
