@@ -42,6 +42,20 @@ fn pretty(json: &str) -> String {
 }
 
 #[test]
+fn carriage_returns_alone_are_named_at_any_size() {
+    let line = input(1) + "\r";
+    for stream in [line.repeat(2), line.repeat(2) + "\n", (line.clone() + " \r").repeat(MAX_INPUT_BYTES / 40)] {
+        assert_eq!(answers(&stream), "null");
+        let mut answer = Vec::new();
+        assert!(!answer_all(stream.as_bytes(), &mut answer).unwrap());
+        assert!(str::from_utf8(&answer).unwrap().contains("carriage return alone; save the file with LF or CRLF"));
+    }
+    // Inside one JSON text they are only white space.
+    assert_eq!(answers_to("[\r<1>,\r<2>\r]\r"), "1 2");
+    assert_eq!(answers(pretty(&input(1)).replace('\n', "\r") + "\r"), "1");
+}
+
+#[test]
 fn lines_as_people_save_them() {
     for stream in ["<1>\n<2>\n", "<1>\n<2>", "\u{feff}<1>\r\n\r\n  <2>  \r\n \n", "\u{feff}<1>\n\u{feff}<2>\n"] {
         assert_eq!(answers_to(stream), "1 2", "{stream:?}");

@@ -16,6 +16,9 @@ pub enum NoInput {
     /// The stream ends inside an array.
     #[error("the array is never closed, so inputs may be missing")]
     UnclosedArray,
+    /// Several objects have only carriage returns between them.
+    #[error("these lines end in a carriage return alone; save the file with LF or CRLF line ends")]
+    CarriageReturns,
 }
 
 /// The text of one input, valid or not.
@@ -100,7 +103,7 @@ impl Splitter {
             }
             None if already_refused || (too_long && scan.lone_first_line().is_none()) => {
                 if !already_refused {
-                    emit(Err(NoInput::TooLong));
+                    emit(checked(&text[..within_reach]));
                 }
                 scan.forget();
                 return Some(within_reach);
@@ -126,10 +129,24 @@ impl Splitter {
         }
         self.holding_empty_array = first && input.iter().filter(|byte| !byte.is_ascii_whitespace()).eq(b"[]");
         if !self.holding_empty_array {
-            emit(if len > MAX_INPUT_BYTES { Err(NoInput::TooLong) } else { Ok(input) });
+            emit(checked(input));
         }
         Some(len)
     }
+}
+
+/// The text, unless it is too long or is really many lines.
+fn checked(text: &[u8]) -> Piece<'_> {
+    // In valid JSON, no brace that closes is followed by one that opens, and no string holds a carriage return.
+    let first_line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let mut lines =
+        first_line.split(|&byte| byte == b'\r').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).peekable();
+    while let (Some(line), Some(next)) = (lines.next(), lines.peek()) {
+        if line.ends_with(b"}") && next.starts_with(b"{") {
+            return Err(NoInput::CarriageReturns);
+        }
+    }
+    if text.len() > MAX_INPUT_BYTES { Err(NoInput::TooLong) } else { Ok(text) }
 }
 
 /// The length of the usual input, found without a [`Scan`]: an object on one line, with no brace inside it.
