@@ -7,7 +7,7 @@ mod support;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
@@ -21,10 +21,19 @@ struct Served {
 
 impl Served {
     fn start(args: &[&str]) -> Self {
-        let mut command = support::bucketproof(&support::repo(""));
+        Self::spawn(support::bucketproof(&support::repo("")), args)
+    }
+
+    fn spawn(mut command: Command, args: &[&str]) -> Self {
         let mut child = command.args(["serve", "--port", "0"]).args(args).stdout(Stdio::piped()).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { address: line.strip_prefix("Listening on http://").unwrap().to_owned(), child }
+    }
+
+    #[cfg(unix)]
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     /// Connects and sends these very bytes.

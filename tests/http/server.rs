@@ -47,6 +47,8 @@ fn a_batch_is_answered_in_place() {
     for body in ["", "oops", "[10,2,5,1.5,3]"] {
         assert_eq!(served.request(BATCH, body).json(400)["error"], "invalid_input");
     }
+    let refusal = served.request(BATCH, format!("{INPUT}\r{INPUT}\r")).json(400);
+    assert!(refusal["message"].as_str().unwrap().contains("carriage return"), "{refusal}");
     assert_eq!(served.request(BATCH, "{}\n".repeat(10_000)).json(200).as_array().unwrap().len(), 10_000);
     assert_eq!(served.request(BATCH, "{}\n".repeat(10_001)).json(413)["error"], "too_large");
 }
@@ -88,6 +90,29 @@ fn the_openapi_document_lists_the_keys_that_are_sent() {
 }
 
 #[test]
+fn the_openapi_document_allows_each_400_that_is_sent() {
+    let served = Served::start(&[]);
+    let document = served.request("GET /openapi.json", "").json(200);
+    let follow = |link: &Value| document.pointer(&link["$ref"].as_str().unwrap()[1..]).unwrap();
+    for request in [DECIDE, BATCH] {
+        let response = follow(&document["paths"][&request["POST ".len()..]]["post"]["responses"]["400"]);
+        let schemas = response["content"]["application/json"]["schema"]["oneOf"].as_array().unwrap();
+        let broken_off = served.send(head(request, "content-length: 100") + "{");
+        broken_off.shutdown(std::net::Shutdown::Write).unwrap();
+        for (sent, name) in
+            [(served.request(request, "oops"), "invalid_input"), (Response::read(broken_off), "bad_request")]
+        {
+            assert_eq!(sent.json(400)["error"], name);
+            let names = schemas.iter().map(|schema| &follow(schema)["properties"]["error"]);
+            let allows = |names: &&Value| {
+                names["const"] == name || names["enum"].as_array().is_some_and(|all| all.contains(&json!(name)))
+            };
+            assert_eq!(names.filter(allows).count(), 1, "{name} from {request}");
+        }
+    }
+}
+
+#[test]
 fn a_large_body_is_refused_however_it_is_sent() {
     let served = Served::start(&[]);
     let large = " ".repeat(16 << 20);
@@ -123,13 +148,41 @@ fn a_signal_lets_the_request_under_way_finish() {
         let mut served = Served::start(&[]);
         let mut stream = served.send(head(DECIDE, &format!("expect: 100-continue\r\ncontent-length: {}", INPUT.len())));
         stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).unwrap();
-        let kill = format!("kill -{signal} {}", served.child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        served.signal(signal);
         while std::net::TcpStream::connect(&served.address).is_ok() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
         stream.write_all(INPUT.as_bytes()).unwrap();
         assert_eq!(Response::read(stream).json(200)["deficit"], 1);
         assert_eq!(served.child.wait().unwrap().code(), Some(0));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn under_nohup_it_outlives_a_hangup() {
+    let mut nohup = std::process::Command::new("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_bucketproof"));
+    let served = Served::spawn(nohup, &[]);
+    for _ in 0..20 {
+        served.signal("HUP");
+        served.request(DECIDE, INPUT).json(200);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn hundreds_may_connect_before_any_is_accepted() {
+    let system_limit: usize = std::fs::read_to_string("/proc/sys/net/core/somaxconn").unwrap().trim().parse().unwrap();
+    let served = Served::start(&[]);
+    served.signal("STOP");
+    // With a full backlog, a connection waits for as long as the server is stopped.
+    let (address, stalled) = (served.address.parse().unwrap(), std::time::Duration::from_secs(20));
+    let connect = |_| std::net::TcpStream::connect_timeout(&address, stalled).unwrap();
+    let waiting: Vec<_> = (0..system_limit.min(400)).map(connect).collect();
+    served.signal("CONT");
+    for mut stream in waiting {
+        stream.write_all(head("GET /healthz", "accept: */*").as_bytes()).unwrap();
+        Response::read(stream).json(200);
     }
 }

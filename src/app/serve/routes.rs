@@ -17,21 +17,21 @@ const MAX_BATCH_INPUTS: usize = 10_000;
 /// Room for all but the rare answer with extreme numbers.
 const ANSWER_BYTES: usize = 512;
 
-pub(super) async fn respond(request: Request<Incoming>, patience: Duration) -> Response {
-    route(request, patience).await.unwrap_or_else(Response::from)
+pub(super) async fn respond(request: Request<Incoming>, send_timeout: Duration) -> Response {
+    route(request, send_timeout).await.unwrap_or_else(Response::from)
 }
 
-async fn route(request: Request<Incoming>, patience: Duration) -> Result<Response, Refusal> {
+async fn route(request: Request<Incoming>, send_timeout: Duration) -> Result<Response, Refusal> {
     let path = request.uri().path();
     match (request.method(), path, path.strip_prefix("/page/")) {
-        (&Method::POST, DECIDE_PATH, _) => Ok(decide(&body::read(request, MAX_INPUT_BYTES, patience).await?)),
+        (&Method::POST, DECIDE_PATH, _) => Ok(decide(&body::read(request, MAX_INPUT_BYTES, send_timeout).await?)),
         (&Method::POST, BATCH_PATH, _) => {
-            let body = body::read(request, MAX_BATCH_BYTES, patience).await?;
+            let body = body::read(request, MAX_BATCH_BYTES, send_timeout).await?;
             off_the_reactor(move || decide_each(&body)).await
         }
         (&Method::POST, _, Some(name)) => {
             let name = name.to_owned();
-            let body = body::read(request, web::MAX_BODY, patience).await?;
+            let body = body::read(request, web::MAX_BODY, send_timeout).await?;
             off_the_reactor(move || call_page(&name, &body)).await
         }
         (_, DECIDE_PATH | BATCH_PATH, _) => Err(Refusal::WrongMethod("POST")),
@@ -63,7 +63,9 @@ fn decide(body: &[u8]) -> Response {
 
 fn decide_each(body: &[u8]) -> Result<Response, Refusal> {
     let (mut answers, mut inputs, mut objects) = (b"[".to_vec(), 0, 0);
+    let mut unreadable = None;
     let mut answer = |piece: Piece<'_>| {
+        unreadable = unreadable.or(piece.err());
         inputs += 1;
         if inputs <= MAX_BATCH_INPUTS {
             answers.extend_from_slice(if inputs == 1 { b"\n" } else { b",\n" });
@@ -78,7 +80,8 @@ fn decide_each(body: &[u8]) -> Result<Response, Refusal> {
         return Err(Refusal::TooManyInputs(MAX_BATCH_INPUTS));
     }
     if objects == 0 && (inputs > 0 || !body.contains(&b'[')) {
-        let message = "the body must be an array of JSON objects, or JSON Lines".to_owned();
+        let cause = unreadable.map(|cause| format!(": {cause}")).unwrap_or_default();
+        let message = format!("the body must be an array of JSON objects, or JSON Lines{cause}");
         let invalid = serde_json::to_vec(&crate::InvalidInput::no_object(message)).map_err(|_| Refusal::Failed)?;
         return Ok(reply::json(StatusCode::BAD_REQUEST, invalid));
     }
