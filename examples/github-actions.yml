@@ -10,36 +10,26 @@ permissions:
   contents: read
 
 env:
-  # Where you got bucketproof, and the commit that you have tried. A later one may bring new cases.
-  BUCKETPROOF_GIT: REPOSITORY_URL
-  BUCKETPROOF_REV: COMMIT_HASH
+  # The archive of a release that you have tried: a later one may bring new cases. `cargo xtask dist` builds one too.
+  BUCKETPROOF_ARCHIVE: REPOSITORY_URL/releases/download/TAG/bucketproof-x86_64-unknown-linux-gnu.tar.gz
 
 jobs:
   conformance:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
 
       # Set up here what your adapters need, such as actions/setup-go, or redis-server for a Lua script.
 
-      - name: Restore bucketproof
-        id: cache
-        uses: actions/cache/restore@v4
-        with:
-          path: ~/.cargo/bin/bucketproof
-          key: bucketproof-${{ runner.os }}-${{ runner.arch }}-${{ env.BUCKETPROOF_REV }}
       - name: Install bucketproof
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: cargo install --locked --git "$BUCKETPROOF_GIT" --rev "$BUCKETPROOF_REV" bucketproof
-      - name: Save bucketproof
-        if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
-        with:
-          path: ~/.cargo/bin/bucketproof
-          key: ${{ steps.cache.outputs.cache-primary-key }}
+        shell: bash
+        run: |
+          curl --fail --silent --show-error --location --retry 3 --output "$RUNNER_TEMP/bucketproof.tar.gz" "$BUCKETPROOF_ARCHIVE"
+          mkdir "$RUNNER_TEMP/bucketproof"
+          tar -xzf "$RUNNER_TEMP/bucketproof.tar.gz" -C "$RUNNER_TEMP/bucketproof" --strip-components 1
+          echo "$RUNNER_TEMP/bucketproof" >>"$GITHUB_PATH"
 
-      # With --config, a missing file is an error. Without it, the built-in core would be checked, and pass.
       - name: Check
         run: >-
           bucketproof check --config bucketproof.toml
@@ -49,7 +39,7 @@ jobs:
 
       - name: Keep the reports
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: bucketproof-reports
           path: reports/

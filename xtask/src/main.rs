@@ -1,12 +1,13 @@
 //! Chores in this repository: `cargo xtask --help`.
 
 mod bench;
+mod dist;
 mod export;
 mod libraries;
 mod regen;
 mod site;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -22,6 +23,8 @@ enum Task {
     Libraries(libraries::Args),
     /// Build the page as a static site, on the core compiled to WebAssembly
     Site(site::Args),
+    /// Build an archive of the binary, and a Python wheel that holds it
+    Dist(dist::Args),
     /// Time each interface beside its alternative
     Bench(bench::Args),
 }
@@ -31,12 +34,18 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
 }
 
+/// A program that `.ci/install` put in `.tools/bin`, or else one on PATH.
+fn find_program(name: &str) -> Option<PathBuf> {
+    which::which_in(name, Some(root().join(".tools/bin")), ".").or_else(|_| which::which(name)).ok()
+}
+
 fn main() -> ExitCode {
     let well = match Task::parse() {
         Task::Regen(args) => regen::run(args),
         Task::Export(args) => export::run(args),
         Task::Libraries(args) => libraries::run(args),
         Task::Site(args) => site::run(args),
+        Task::Dist(args) => dist::run(args),
         Task::Bench(args) => bench::run(args),
     };
     well.map(|well| ExitCode::from(u8::from(!well))).unwrap_or_else(|error| {

@@ -41,16 +41,16 @@ pub fn run(args: Args) -> Result<bool> {
         cargo.current_dir(crate::root());
         cargo
     };
+    // This program is TARGET/PROFILE/examples/xtask.
+    let built = std::env::current_exe()?.ancestors().nth(3).context("no target folder")?.join("release");
     if cfg!(debug_assertions) {
         let build =
             ["build", "--quiet", "--release", "--package=bucketproof", "--package=xtask", "--bins", "--examples"];
         ensure!(cargo().args(build).status()?.success(), "the release build failed");
-        let this = std::env::current_exe()?;
-        let optimised = this.ancestors().nth(2).context("no target folder")?.join("release").join("xtask");
+        let optimised = built.join("examples/xtask");
         return Ok(Command::new(optimised).arg("bench").args(&args.sections).status()?.success());
     }
     let seed = SystemTime::UNIX_EPOCH.elapsed()?.as_secs();
-    let built = std::env::current_exe()?.with_file_name("");
     let mut bench = Bench { built, folder: TempDir::new()?, rng: fastrand::Rng::with_seed(seed) };
     println!("| what | bucketproof | beside | | ratio | target |\n|---|--:|---|--:|--:|---|");
     let mut well = true;
@@ -76,8 +76,7 @@ struct Bench {
 impl Bench {
     /// A program on PATH or in `.tools/bin`.
     fn program(&self, name: &str) -> Result<Command> {
-        let found = which::which_in(name, Some(crate::root().join(".tools/bin")), ".").or_else(|_| which::which(name));
-        let mut command = Command::new(found.with_context(|| format!("it needs {name}"))?);
+        let mut command = Command::new(crate::find_program(name).with_context(|| format!("it needs {name}"))?);
         command.current_dir(&self.folder);
         Ok(command)
     }
@@ -122,20 +121,27 @@ fn row(what: &str, ours: f64, beside: &str, theirs: f64, unit: Unit, target: &st
     println!("| {what} | {} | {beside} | {} | {ratio:.2}x | {target} |", shown(ours), shown(theirs));
 }
 
-/// The median seconds of each piece of work. They take turns, so that a busy moment hits all alike.
-fn race<const N: usize>(rounds: usize, mut work: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
-    let mut times = [const { Vec::new() }; N];
+/// The median of each of `N` measurements. They take turns, so that a busy moment hits all alike.
+fn medians<const N: usize>(rounds: usize, mut measure: impl FnMut(usize) -> Result<f64>) -> Result<[f64; N]> {
+    let mut figures = [const { Vec::new() }; N];
     for _ in 0..rounds {
-        for (work, times) in work.iter_mut().zip(&mut times) {
-            let began = Instant::now();
-            work()?;
-            times.push(began.elapsed().as_secs_f64());
+        for (turn, figures) in figures.iter_mut().enumerate() {
+            figures.push(measure(turn)?);
         }
     }
-    Ok(times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[rounds / 2]
+    Ok(figures.map(|mut figures| {
+        figures.sort_by(f64::total_cmp);
+        figures[rounds / 2]
     }))
+}
+
+/// The median seconds of each piece of work.
+fn race<const N: usize>(rounds: usize, work: [&mut dyn FnMut() -> Result<()>; N]) -> Result<[f64; N]> {
+    medians(rounds, |turn| {
+        let began = Instant::now();
+        work[turn]()?;
+        Ok(began.elapsed().as_secs_f64())
+    })
 }
 
 /// Runs a command to its end with its output thrown away. It must succeed.
