@@ -25,9 +25,10 @@ jobs:
       - name: Install bucketproof
         shell: bash
         run: |
-          curl --fail --silent --show-error --location --retry 3 --output "$RUNNER_TEMP/bucketproof.tar.gz" "$BUCKETPROOF_ARCHIVE"
           mkdir "$RUNNER_TEMP/bucketproof"
-          tar -xzf "$RUNNER_TEMP/bucketproof.tar.gz" -C "$RUNNER_TEMP/bucketproof" --strip-components 1
+          cd "$RUNNER_TEMP/bucketproof"
+          curl --fail --silent --show-error --location --retry 3 --output archive.tar.gz "$BUCKETPROOF_ARCHIVE"
+          tar -xzf archive.tar.gz --strip-components 1
           echo "$RUNNER_TEMP/bucketproof" >>"$GITHUB_PATH"
 
       - name: Check

@@ -52,8 +52,9 @@ fn host_platform() -> Result<String> {
 /// The wheel's file name and contents.
 fn build_wheel(maturin: &Path, debug: bool) -> Result<(String, Vec<u8>)> {
     let folder = TempDir::new()?;
-    let mut command = Command::new(maturin);
-    command.current_dir(crate::root()).env_remove("CARGO_BUILD_TARGET");
+    let mut command = crate::build_tool(maturin);
+    // The archive is named for the host.
+    command.env_remove("CARGO_BUILD_TARGET");
     command.args(["build", "--profile", if debug { "dev" } else { "release" }, "--out"]).arg(folder.path());
     ensure!(command.status().context("cannot start maturin")?.success(), "maturin could not build the wheel");
     let wheel = folder.path().read_dir()?.next().context("maturin wrote no wheel")??;

@@ -8,7 +8,7 @@ mod regen;
 mod site;
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use clap::Parser;
 
@@ -37,6 +37,19 @@ fn root() -> &'static Path {
 /// A program that `.ci/install` put in `.tools/bin`, or else one on PATH.
 fn find_program(name: &str) -> Option<PathBuf> {
     which::which_in(name, Some(root().join(".tools/bin")), ".").or_else(|_| which::which(name)).ok()
+}
+
+/// Cargo, or a program that runs it, at the top of the repository.
+fn build_tool(program: impl AsRef<Path>) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command.current_dir(root());
+    // `cargo run` set these for xtask. ring's build script watches them, so they would have it all compiled again.
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+    command
 }
 
 fn main() -> ExitCode {

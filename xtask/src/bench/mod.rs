@@ -36,17 +36,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<bool> {
-    let cargo = || {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(crate::root());
-        cargo
-    };
     // This program is TARGET/PROFILE/examples/xtask.
     let built = std::env::current_exe()?.ancestors().nth(3).context("no target folder")?.join("release");
     if cfg!(debug_assertions) {
         let build =
             ["build", "--quiet", "--release", "--package=bucketproof", "--package=xtask", "--bins", "--examples"];
-        ensure!(cargo().args(build).status()?.success(), "the release build failed");
+        ensure!(crate::build_tool(env!("CARGO")).args(build).status()?.success(), "the release build failed");
         let optimised = built.join("examples/xtask");
         return Ok(Command::new(optimised).arg("bench").args(&args.sections).status()?.success());
     }
