@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use redis::{Client, Connection, ConnectionAddr};
+use redis::{Client, Connection, ConnectionAddr, RedisResult};
 use tempfile::TempDir;
 
 use crate::drivers::DriverError;
@@ -23,7 +23,6 @@ const HOW_TO_GET_ONE: &str = "Install Redis 7 or later, or Valkey: `apt install 
 pub struct Server {
     // In this order: the process is gone before its folder is.
     _process: Child,
-    #[allow(dead_code, reason = "dropping it removes the socket")]
     folder: TempDir,
     pub connection: Connection,
 }
@@ -42,12 +41,16 @@ impl Server {
     }
 
     pub fn start(program: &Path) -> Result<Self, DriverError> {
+        Self::start_with(program, &[])
+    }
+
+    pub(super) fn start_with(program: &Path, options: &[&str]) -> Result<Self, DriverError> {
         let failed = |why: &dyn Display| DriverError::Setup(format!("cannot start {}: {why}", program.display()));
         let temp = Some(std::env::temp_dir()).filter(|temp| temp.as_os_str().len() <= LONGEST_TEMP_PATH);
         let folder = tempfile::Builder::new().prefix("bucketproof-").tempdir_in(temp.unwrap_or_else(|| "/tmp".into()));
         let folder = folder.map_err(|error| failed(&error))?;
         let log = folder.path().join("log");
-        let process = spawn(program, folder.path(), &log).map_err(|error| failed(&error))?;
+        let process = spawn(program, options, folder.path(), &log).map_err(|error| failed(&error))?;
         let client = Client::open(ConnectionAddr::Unix(socket_in(folder.path()))).map_err(|error| failed(&error))?;
         let deadline = Instant::now() + START_TIMEOUT;
         let mut connection = loop {
@@ -70,23 +73,39 @@ impl Server {
         Ok(Self { _process: process, folder, connection })
     }
 
-    #[cfg(feature = "internals")]
+    pub(super) fn connect(&self) -> RedisResult<Connection> {
+        Client::open(ConnectionAddr::Unix(self.socket()))?.get_connection()
+    }
+
     pub fn socket(&self) -> PathBuf {
         socket_in(self.folder.path())
     }
+}
+
+#[cfg(unix)]
+pub(super) type Socket = std::os::unix::net::UnixStream;
+/// No server starts where there are no Unix sockets, so this only has to compile.
+#[cfg(not(unix))]
+pub(super) type Socket = std::net::TcpStream;
+
+pub(super) fn open_socket(path: &Path) -> std::io::Result<Socket> {
+    #[cfg(unix)]
+    return Socket::connect(path);
+    #[cfg(not(unix))]
+    Err(std::io::Error::other(format!("{} needs Unix sockets", path.display())))
 }
 
 fn socket_in(folder: &Path) -> PathBuf {
     folder.join("socket")
 }
 
-fn spawn(program: &Path, folder: &Path, log: &Path) -> std::io::Result<Child> {
+fn spawn(program: &Path, options: &[&str], folder: &Path, log: &Path) -> std::io::Result<Child> {
     let log = File::create(log)?;
     let mut command = Command::new(program);
     command.args(["--port", "0", "--unixsocket", "socket", "--unixsocketperm", "700"]);
     command.args(["--save", "", "--appendonly", "no", "--loglevel", "warning"]);
     // A server that thinks a script slow refuses the commands sent ahead. The driver has its own timeout.
-    command.args(["--lua-time-limit", "86400000"]);
+    command.args(["--lua-time-limit", "86400000"]).args(options);
     command.current_dir(folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
     Child::spawn(command)
 }

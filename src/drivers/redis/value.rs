@@ -97,6 +97,10 @@ pub(super) fn show(value: &Value) -> String {
             Value::Int(whole) => whole.to_string(),
             Value::BulkString(bytes) => format!("{:?}", String::from_utf8_lossy(bytes)),
             Value::Array(items) => format!("[{}]", items.iter().map(whole).collect::<Vec<_>>().join(", ")),
+            Value::Set(items) => whole(&Value::Array(items.clone())),
+            Value::Map(fields) => whole(&Value::Array(fields.iter().cloned().flat_map(<[_; 2]>::from).collect())),
+            Value::Double(number) => number.to_string(),
+            Value::Boolean(truth) => truth.to_string(),
             Value::ServerError(_) => format!("(error) {}", error(value).unwrap_or_default()),
             other => text(other).map_or_else(|| format!("{other:?}"), Cow::into_owned),
         }

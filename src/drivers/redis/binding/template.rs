@@ -11,7 +11,7 @@ use crate::text::toml_file::nearest;
 
 /// What a placeholder can name. A number in it is the units in a second, or for a rate the seconds in its unit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Quantity {
+pub enum Quantity {
     Constant(f64),
     Capacity,
     Cost,
@@ -162,7 +162,7 @@ enum Part {
 /// Text with placeholders.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(super) struct Template(Vec<Part>);
+pub struct Template(Vec<Part>);
 
 impl TryFrom<toml::Value> for Template {
     type Error = String;

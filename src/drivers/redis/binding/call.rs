@@ -3,7 +3,7 @@
 use crate::core::Quota;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Purpose {
+pub enum Purpose {
     Take,
     /// One of the callers in a race.
     Race,
@@ -16,7 +16,7 @@ pub(super) enum Purpose {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Call<'a> {
+pub struct Call<'a> {
     pub step: usize,
     pub purpose: Purpose,
     pub quota: Quota,

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::binding::Binding;
-use super::call::{Call, Purpose};
 use crate::core::Action;
 use crate::corpus::Trace;
+use crate::drivers::redis::binding::Binding;
+use crate::drivers::redis::binding::call::{Call, Purpose};
 
-pub(super) fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
+pub fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
     let mut calls = Vec::with_capacity(trace.step_count());
     let (mut quota, mut latest_ns, mut keys_set_up) = (trace.quota, 0, BTreeSet::new());
     let callers_keep_time = binding.clock_tick_ns().is_some();
@@ -37,7 +37,7 @@ pub(super) fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
 }
 
 /// The JSON that `play.lua` reads, or why the binding cannot express these calls.
-pub(super) fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, String> {
+pub fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, String> {
     let (mut json, mut word, mut digits) = (vec![b'['], Vec::new(), itoa::Buffer::new());
     for call in calls {
         let kind = match call.purpose {
@@ -50,24 +50,20 @@ pub(super) fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, S
             json.extend_from_slice(before.as_bytes());
             json.extend_from_slice(digits.format(number).as_bytes());
         }
-        json.extend_from_slice(b"\",");
-        for templates in binding.templates(call) {
-            json.push(b'[');
-            for template in templates {
-                word.clear();
-                template.write(call, &mut word)?;
-                serde_json::to_writer(&mut json, &String::from_utf8_lossy(&word)).expect("a string is JSON");
-                json.push(b',');
-            }
-            close(&mut json);
+        let [keys, args] = binding.templates(call);
+        for (before, count) in [("\",", keys.len()), (",", args.len())] {
+            json.extend_from_slice(before.as_bytes());
+            json.extend_from_slice(digits.format(count).as_bytes());
+        }
+        json.push(b',');
+        for template in keys.iter().chain(args) {
+            word.clear();
+            template.write(call, &mut word)?;
+            serde_json::to_writer(&mut json, &String::from_utf8_lossy(&word)).expect("a string is JSON");
             json.push(b',');
         }
     }
-    close(&mut json);
+    json.pop_if(|last| *last == b',');
+    json.push(b']');
     Ok(json)
-}
-
-fn close(array: &mut Vec<u8>) {
-    array.pop_if(|last| *last == b',');
-    array.push(b']');
 }

@@ -3,10 +3,12 @@
 use redis::Value;
 
 use super::player::{Job, Mode};
-use super::{BadCall, Redis, explain, reading};
+use super::{BadCall, Redis, explain};
 use crate::core::{Action, Output, Positive, Quota, Rate, Remaining};
 use crate::corpus::{StepRun, Trace};
 use crate::drivers::DriverError;
+use crate::drivers::redis::binding::reading;
+use crate::drivers::redis::clock::{Event, lasting_key_note};
 
 /// Empties a bucket, and asks once more when half a token is back.
 fn drain(tokens_a_second: u64) -> Option<Trace> {
@@ -32,7 +34,16 @@ impl Redis {
         if let Err(BadCall { problem, .. }) = self.answers(&first, &played)? {
             return Err(wrong(&problem));
         }
-        let Ok(played) = self.play(&all, Mode::Play)? else { return Ok(()) };
+        let Ok(played) = self.play(&all, Mode::Watch)? else { return Ok(()) };
+        // What `setup` wrote is meant to last.
+        let setup: Vec<_> =
+            self.binding.setup.iter().flatten().map(|word| word.text(&all.calls[0]).into_bytes()).collect();
+        self.notes.extend(played.events.iter().find_map(|(_, event)| match event {
+            Event::Leftover { key: key @ Value::BulkString(name), expires: false } if !setup.contains(name) => {
+                Some(lasting_key_note(key))
+            }
+            _ => None,
+        }));
         let Ok(answers) = self.answers(&all, &played)? else { return Ok(()) };
         let reading = &self.binding.reply;
         let replies = &played.replies[self.binding.setup.len()..];

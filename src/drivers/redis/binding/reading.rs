@@ -6,12 +6,12 @@ use redis::Value;
 use serde::Deserialize;
 
 use super::call::Call;
-use super::value::{self, Place, number, show, text};
 use crate::core::{Answer, Output, Positive};
+use crate::drivers::redis::value::{self, Place, number, show, text};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Reading {
+pub struct Reading {
     #[serde(default)]
     json: bool,
     split: Option<String>,
@@ -194,7 +194,7 @@ fn not_a_number(output: Output, value: &Value) -> String {
     format!("`{output}` is {}, which is not a number", show(value))
 }
 
-pub(super) fn missing(output: Output) -> String {
+pub fn missing(output: Output) -> String {
     format!("the reply has nothing where the binding looks for `{output}`; `at` counts from 0")
 }
 

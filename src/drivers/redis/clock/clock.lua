@@ -2,27 +2,19 @@
 --
 -- A virtual deadline is stored as the key's real one, moved centuries ahead. So the server itself decides which writes
 -- keep, clear or carry a TTL, and what NX, XX, GT and LT do. Only setting, reading and reaching a deadline happen here.
+--
+-- `timeless` names the commands that need no clock, with a space on each side of each. `deadlines` keeps the keys that
+-- may expire. `tell` takes the events of journal.rs. `home` is the database in which each call starts.
+
+local timeless, deadlines, tell, home = ...
 
 local AHEAD_MS = 1e13
 -- Beyond this a deadline is inexact as a double, and never comes. The server takes or refuses it as it is.
 local FARTHEST_MS = 8e15
 
-local TIMELESS = [[
- APPEND BITCOUNT BITFIELD BITFIELD_RO BITOP BITPOS DBSIZE DECR DECRBY DEL DELEX DELIFEQ DIGEST DUMP ECHO EXISTS FLUSHALL
- FLUSHDB GET GETBIT GETDEL GETRANGE GETSET HDEL HEXISTS HGET HGETALL HGETDEL HINCRBY HINCRBYFLOAT HKEYS HLEN HMGET HMSET
- HRANDFIELD HSCAN HSET HSETNX HSTRLEN HVALS INCR INCRBY INCRBYFLOAT KEYS LCS LINDEX LINSERT LLEN LMOVE LMPOP LPOP LPOS
- LPUSH LPUSHX LRANGE LREM LSET LTRIM MGET MSET MSETNX PERSIST PFADD PFCOUNT PFMERGE PING PUBLISH RANDOMKEY RPOP
- RPOPLPUSH RPUSH RPUSHX SADD SCAN SCARD SDIFF SDIFFSTORE SETBIT SETNX SETRANGE SINTER SINTERCARD SINTERSTORE SISMEMBER
- SMEMBERS SMISMEMBER SMOVE SORT SORT_RO SPOP SPUBLISH SRANDMEMBER SREM SSCAN STRLEN SUBSTR SUNION SUNIONSTORE TOUCH TYPE
- UNLINK XACK XDEL XLEN XRANGE XREVRANGE XTRIM ZADD ZCARD ZCOUNT ZDIFF ZDIFFSTORE ZINCRBY ZINTER ZINTERCARD ZINTERSTORE
- ZLEXCOUNT ZMPOP ZMSCORE ZPOPMAX ZPOPMIN ZRANDMEMBER ZRANGE ZRANGEBYLEX ZRANGEBYSCORE ZRANGESTORE ZRANK ZREM
- ZREMRANGEBYLEX ZREMRANGEBYRANK ZREMRANGEBYSCORE ZREVRANGE ZREVRANGEBYLEX ZREVRANGEBYSCORE ZREVRANK ZSCAN ZSCORE ZUNION
- ZUNIONSTORE
-]]
 -- Refused even where this server is too old to know them, as is any name with a dot, which a module adds.
-local TIMED = [[
- GCRA HEXPIRE HEXPIREAT HEXPIRETIME HGETEX HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSETEX HTTL INCREX MSETEX
-]]
+local TIMED = " GCRA HEXPIRE HEXPIREAT HEXPIRETIME HGETEX HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSETEX"
+  .. " HTTL INCREX MSETEX "
 -- Each way to give a deadline: the ms in its unit, and whether it counts from now.
 local FORMS = { EX = { 1000, true }, PX = { 1, true }, EXAT = { 1000, false }, PXAT = { 1, false } }
 local TAKES_VALUE = { IFEQ = true, IFNE = true, IFDEQ = true, IFDNE = true }
@@ -31,10 +23,8 @@ local real_call, real_pcall = redis.call, redis.pcall
 local type, select, find, format, upper = type, select, string.find, string.format, string.upper
 
 local clock = {}
-local now_ms, seconds, micros
--- By database, the keys that may have a deadline, each with a time that is not after it; and the least such time.
-local due, soonest = { [0] = {} }, math.huge
-local database = 0
+local now_ms, seconds, micros, asked_ms
+local database = home
 
 local function select_database(index)
   if index ~= database then
@@ -43,49 +33,19 @@ local function select_database(index)
   end
 end
 
-local function watch(key, deadline)
-  local known = due[database][key]
-  if not known or deadline < known then
-    due[database][key] = deadline
-    soonest = math.min(soonest, deadline)
-  end
-end
-
 local function expire(key, deadline, at_once)
   real_call("DEL", key)
-  if clock.on_expiry then
-    clock.on_expiry(key, deadline, at_once)
-  end
-end
-
-local function sweep()
-  soonest = math.huge
-  for index, keys in pairs(due) do
-    select_database(index)
-    for key, deadline in pairs(keys) do
-      if deadline < now_ms then
-        local stored = real_call("PEXPIRETIME", key)
-        deadline = stored >= 0 and stored - AHEAD_MS or nil
-        if deadline and deadline < now_ms then
-          expire(key, deadline, false)
-          deadline = nil
-        end
-        keys[key] = deadline
-      end
-      soonest = math.min(soonest, deadline or soonest)
-    end
-  end
-  select_database(0)
+  tell("expiry", key, deadline, at_once)
 end
 
 -- The virtual deadline and the given number, or nothing if the server should judge the argument as it is.
 local function deadline_of(value, form)
-  local kind = type(value)
-  if kind == "string" and (find(value, "^%-?[1-9]%d*$") or value == "0") then
-    kind, value = "number", value + 0
+  if type(value) == "number" then
+    -- Servers differ in how they spell a number: some send 1e+8, and then refuse it.
+    value = real_call("ECHO", value)
   end
-  -- Some servers refuse -0.
-  if kind == "number" and value % 1 == 0 and (value ~= 0 or 1 / value > 0) then
+  if type(value) == "string" and (find(value, "^%-?[1-9]%d*$") or value == "0") then
+    value = value + 0
     local deadline = value * form[1] + (form[2] and now_ms or 0)
     if -FARTHEST_MS < deadline and deadline < FARTHEST_MS then
       return deadline, value
@@ -97,7 +57,7 @@ end
 local function gave(key, deadline, reply)
   if reply == 1 or type(reply) ~= "table" or not reply.err then
     if deadline > now_ms then
-      watch(key, deadline)
+      deadlines.add(database, key, deadline, now_ms)
     elseif real_call("PEXPIRETIME", key) == deadline + AHEAD_MS then
       expire(key, deadline, true)
     end
@@ -106,7 +66,7 @@ local function gave(key, deadline, reply)
 end
 
 local function refuse(name)
-  clock.refused = clock.refused or name
+  tell("refusal", name)
   error(name .. " cannot follow the virtual clock", 0)
 end
 
@@ -114,6 +74,7 @@ end
 local commands = {}
 
 function commands.TIME(run, name, ...)
+  now_ms = asked_ms or now_ms
   return select("#", ...) == 0 and { seconds, micros } or run(name, ...)
 end
 
@@ -179,7 +140,7 @@ end
 function commands.RENAME(run, name, ...)
   local _, target = ...
   if target then
-    watch(target, -math.huge)
+    deadlines.add(database, target, 0)
   end
   return run(name, ...)
 end
@@ -189,7 +150,7 @@ function commands.SELECT(run, name, ...)
   local reply = run(name, ...)
   if reply.ok then
     database = tonumber((...))
-    due[database] = due[database] or {}
+    clock.strayed = true
   end
   return reply
 end
@@ -214,7 +175,7 @@ commands.OBJECT = unless(1, { IDLETIME = true, FREQ = true })
 commands.XADD = unless(2, { ["*"] = true })
 
 local function lists(names, name)
-  return string.find(names, " " .. name .. " ", 1, true) or string.find(names, " " .. name .. "\n", 1, true)
+  return find(names, " " .. name .. " ", 1, true)
 end
 
 local function other(run, name, ...)
@@ -232,7 +193,7 @@ local routes = setmetatable({}, {
     if type(name) ~= "string" then
       return other
     end
-    routes[name] = commands[upper(name)] or (not lists(TIMELESS, upper(name)) and other)
+    routes[name] = commands[upper(name)] or (not lists(timeless, upper(name)) and other)
     return routes[name]
   end,
 })
@@ -249,27 +210,48 @@ end
 
 clock.call, clock.pcall, clock.refuse = virtual(real_call), virtual(real_pcall), refuse
 
--- Starts a call of the script. Time stands still during one, as it does for expiry on a real server.
-function clock.set(expiry_ms, time_seconds, time_micros)
-  now_ms, seconds, micros = expiry_ms, time_seconds, time_micros
-  if database ~= 0 then
-    select_database(0)
-  end
-  if soonest < now_ms then
-    sweep()
+function clock.database()
+  return database
+end
+
+-- Starts a call. Time stands still during one, as it does for expiry on a real server. With `ms_once_asked`, keys
+-- expire by that time once the script has asked for TIME, since it is then the server's own clock that stepped back.
+function clock.set(expiry_ms, time_seconds, time_micros, ms_once_asked)
+  now_ms, seconds, micros, asked_ms = expiry_ms, time_seconds, time_micros, ms_once_asked
+  if database ~= home then
+    select_database(home)
   end
 end
 
--- Deletes every key. FLUSHALL would take longer than most traces do.
-function clock.clear()
-  for index in pairs(due) do
+-- Deletes the keys whose time has passed.
+function clock.sweep()
+  local due = deadlines.take_before(now_ms)
+  for index = 1, #due, 2 do
+    select_database(due[index])
+    local key = due[index + 1]
+    local stored = real_call("PEXPIRETIME", key)
+    if stored - AHEAD_MS >= now_ms then
+      deadlines.add(database, key, stored - AHEAD_MS)
+    elseif stored >= 0 then
+      expire(key, stored - AHEAD_MS, false)
+    end
+  end
+  select_database(home)
+end
+
+-- Deletes every key of the first `databases`; FLUSHALL would take longer than most traces do. With `survey`, tells of
+-- each key and whether it would ever have expired.
+function clock.clear(databases, survey)
+  for index = 0, databases - 1 do
     select_database(index)
     for _, key in ipairs(real_call("KEYS", "*")) do
+      if survey then
+        tell("leftover", key, real_call("PEXPIRETIME", key) >= 0)
+      end
       real_call("DEL", key)
     end
   end
-  select_database(0)
-  due, soonest, clock.refused = { [0] = {} }, math.huge, nil
+  select_database(home)
 end
 
 return clock

@@ -4,17 +4,18 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use redis::Value;
+use redis::{Cmd, Value};
 
-use super::binding::Binding;
-use super::call::Call;
 use super::calls::{encode, plan};
-use super::script::Script;
-use super::server::Server;
-use super::value::{number, text};
+use super::loaded::Script;
 use crate::corpus::Trace;
 use crate::drivers::DriverError;
 use crate::drivers::child::check_interrupt;
+use crate::drivers::redis::binding::Binding;
+use crate::drivers::redis::binding::call::Call;
+use crate::drivers::redis::clock::Event;
+use crate::drivers::redis::server::Server;
+use crate::drivers::redis::value::{number, show, text};
 
 /// Added to every timeout, so that a long trace is not taken for a loop.
 const TIME_PER_CALL: Duration = Duration::from_micros(200);
@@ -64,15 +65,15 @@ pub(super) struct Transcript {
     /// One for each call that returned.
     pub replies: Vec<Value>,
     pub stop: Option<Stop>,
-    /// The last call's commands: the words of each, then its reply if it had one.
-    pub commands: Vec<Value>,
-    /// The key, the call, the deadline, and whether that had passed when it was set.
-    pub expiries: Vec<Value>,
+    /// The last call's commands.
+    pub commands: Vec<Event>,
+    /// What became of keys, each with its call.
+    pub events: Vec<(usize, Event)>,
 }
 
 impl Transcript {
     fn from_value(value: Value) -> Option<Self> {
-        let [replies, stop, commands, expiries] = <[Value; 4]>::try_from(value.into_sequence().ok()?).ok()?;
+        let [replies, stop, commands, events] = <[Value; 4]>::try_from(value.into_sequence().ok()?).ok()?;
         let stop = match stop.as_sequence() {
             Some([message, line, refused @ ..]) => Some(Stop {
                 message: text(message)?.into_owned(),
@@ -81,8 +82,17 @@ impl Transcript {
             }),
             _ => None,
         };
-        let [replies, commands, expiries] = [replies, commands, expiries].map(|items| items.into_sequence().ok());
-        Some(Self { replies: replies?, stop, commands: commands?, expiries: expiries? })
+        let event = |entry: &Value| {
+            let (call, event) = entry.as_sequence()?.split_first()?;
+            Some((number(call)? as usize, Event::read_all(event).pop()?))
+        };
+        let events = events.as_sequence()?.iter().filter_map(event).collect();
+        Some(Self {
+            replies: replies.into_sequence().ok()?,
+            stop,
+            commands: Event::read_all(commands.as_sequence()?),
+            events,
+        })
     }
 }
 
@@ -99,7 +109,8 @@ pub(super) struct Player {
     /// Which server has each batch that is not yet received, the oldest first.
     under_way: VecDeque<usize>,
     pub script: Script,
-    sha: String,
+    /// The start of the command that plays a batch.
+    play: Cmd,
     denial_error: Option<String>,
 }
 
@@ -110,8 +121,8 @@ impl Player {
         check_interrupt()?;
         let script = script.map_err(DriverError::Setup)?;
         let denial_error = binding.reply.denial_error.clone();
-        let sha = load(&script, &mut server)?;
-        Ok(Self { program, servers: vec![server], under_way: VecDeque::new(), script, sha, denial_error })
+        let play = load(&script, &mut server)?;
+        Ok(Self { program, servers: vec![server], under_way: VecDeque::new(), script, play, denial_error })
     }
 
     fn new_server(&self) -> Result<Server, DriverError> {
@@ -141,8 +152,8 @@ impl Player {
 
     /// Sends jobs without waiting. If that fails, so does [`Self::receive`].
     pub fn send(&mut self, jobs: &[Job<'_>], mode: Mode, patience: Duration) {
-        let mut command = redis::cmd("EVALSHA");
-        command.arg(&self.sha).arg(0).arg(if mode == Mode::Watch { "watch" } else { "play" });
+        let mut command = self.play.clone();
+        command.arg(if mode == Mode::Watch { "watch" } else { "play" });
         command.arg(self.script.function.as_deref().unwrap_or_default());
         command.arg(self.denial_error.as_deref().unwrap_or_default());
         for job in jobs {
@@ -171,7 +182,7 @@ impl Player {
                 Some(played) => return Ok(Ok(played)),
                 None => Lost::Failed("its reply is malformed".to_owned()),
             },
-            Ok(other) => Lost::Failed(super::value::show(&other)),
+            Ok(other) => Lost::Failed(show(&other)),
             Err(error) if error.is_timeout() => Lost::TimedOut,
             Err(error) => Lost::Failed(error.to_string()),
         };
@@ -196,9 +207,8 @@ fn timeout(jobs: &[Job<'_>], patience: Duration) -> Duration {
     patience.saturating_add(TIME_PER_CALL * jobs.iter().map(|job| job.calls.len() as u32).sum::<u32>())
 }
 
-fn load(script: &Script, server: &mut Server) -> Result<String, DriverError> {
-    let sha: redis::RedisResult<_> =
-        redis::cmd("SCRIPT").arg("LOAD").arg(script.program()).query(&mut server.connection);
+fn load(script: &Script, server: &mut Server) -> Result<Cmd, DriverError> {
+    let play = script.install(&mut server.connection);
     check_interrupt()?;
-    sha.map_err(|error| DriverError::Setup(script.located(&error.to_string(), None)))
+    play.map_err(|error| DriverError::Setup(script.located(&error.to_string(), None)))
 }

@@ -1,22 +1,29 @@
 //! The file that says how to call a script.
 
+pub mod call;
+pub mod reading;
+pub mod template;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::call::{Call, Purpose};
-use super::reading::Reading;
-use super::template::{Quantity, Template};
+use self::call::{Call, Purpose};
+use self::reading::Reading;
+use self::template::{Quantity, Template};
 use crate::core::Traits;
 use crate::corpus::Suite;
 use crate::drivers::Hello;
 use crate::text::toml_file::TomlFile;
+use crate::text::{read_limited, without_bom};
+
+const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Binding {
+pub struct Binding {
     name: Option<String>,
     pub script: PathBuf,
     pub function: Option<String>,
@@ -116,6 +123,15 @@ impl Binding {
         };
         let suites = Suite::ALL.into_iter().filter(|suite| *suite == Suite::Trace || self.suites.contains(suite));
         Hello::new(self.name.clone().unwrap_or_else(|| self.script_name()), &suites.collect::<Vec<_>>(), traits)
+    }
+
+    /// The user's Lua, with Unix line ends.
+    pub fn read_script(&self) -> Result<String, String> {
+        let path = &self.script;
+        let text =
+            read_limited(path, MAX_SCRIPT_BYTES).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        let text = without_bom(&text).replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() { Err(format!("{} is empty", path.display())) } else { Ok(text) }
     }
 
     pub fn script_name(&self) -> String {

@@ -1,47 +1,35 @@
 //! The user's Lua, and the program that plays traces on it.
 
-use redis::{Connection, RedisError, Value};
+use redis::{Cmd, Connection, RedisError, RedisResult, Value};
 
-use super::binding::Binding;
-use super::value::{Place, text};
-use crate::text::{excerpt, read_limited, without_bom};
+use crate::drivers::redis::binding::Binding;
+use crate::drivers::redis::clock::{Globals, Source};
+use crate::drivers::redis::value::{Place, text};
+use crate::text::excerpt;
 
-const MAX_BYTES: u64 = 4 << 20;
-/// Stock servers refuse any other flag, such as a vendor's `allow-key-locking`.
-const STOCK_FLAGS: [&str; 5] = ["no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys"];
+const NO_LIBRARY: &str = "a script must start with `#!lua name=LIBRARY` to hold functions";
 
 pub(super) struct Script {
     name: String,
-    /// The `#!lua` line, or nothing.
-    header: String,
-    /// All the rest, so that its lines keep their numbers.
-    body: String,
+    pub source: Source,
     /// The function to call, if the script is a library.
     pub function: Option<String>,
+    globals: Globals,
 }
 
 impl Script {
     /// Reads the script, and has the server compile it as a client would send it.
     pub fn load(binding: &Binding, connection: &mut Connection) -> Result<Self, String> {
-        let path = &binding.script;
-        let source =
-            read_limited(path, MAX_BYTES).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-        let source = without_bom(&source).replace("\r\n", "\n").replace('\r', "\n");
-        if source.trim().is_empty() {
-            return Err(format!("{} is empty", path.display()));
-        }
-        let source = with_params(&source, binding)?;
-        let blank = source.len() - source.trim_start().len();
-        let header = source[blank..].lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
-        let (header, body) = (with_stock_flags(header), source.replacen(header, "", 1));
-        let mut script = Self { name: excerpt(&binding.script_name()), header, body, function: None };
-        let read_only = if script.header.contains(" name=") {
+        let source = Source::new(&with_params(&binding.read_script()?, binding)?);
+        let name = excerpt(&binding.script_name());
+        let mut script = Self { name, source, function: None, globals: Globals::of(connection) };
+        let read_only = if script.source.is_library() {
             script.compile_library(binding.function.as_deref(), connection)?
-        } else if binding.function.is_some() || script.body.contains(".register_function") {
-            return Err(format!("{} must start with `#!lua name=LIBRARY` to hold functions", script.name));
+        } else if binding.function.is_some() {
+            return Err(format!("{}: {NO_LIBRARY}", script.name));
         } else {
             script.compile("SCRIPT", connection)?;
-            script.header.contains("no-writes")
+            script.source.is_read_only()
         };
         if read_only {
             return Err(format!("{} has the flag no-writes, so it cannot spend a token", script.name));
@@ -52,10 +40,20 @@ impl Script {
     fn compile(&self, command: &str, connection: &mut Connection) -> Result<(), String> {
         let refused = |error: RedisError| {
             let message = error.detail().map_or_else(|| error.to_string(), str::to_owned);
-            let hint = if message.ends_with("near '@'") { "\nGive each @name a value under [params]." } else { "" };
+            let hint = match message.rsplit_once("near ") {
+                Some((_, "'@'")) => "\nGive each @name a value under [params].",
+                Some((_, "'#'")) => "\nA #!lua line must come first, with nothing before it.",
+                Some((_, "'`'")) => {
+                    "\nThat line has a character that Lua cannot read, such as a long dash or a curly quote."
+                }
+                _ => "",
+            };
             format!("the server cannot load {}: {}{hint}", self.name, self.located(&message, None))
         };
-        redis::cmd(command).arg("LOAD").arg(format!("{}{}", self.header, self.body)).exec(connection).map_err(refused)
+        // The server would quote one byte of a character that Lua cannot read, and such a reply is no text. Comments
+        // and strings may hold any, so a stand-in that Lua cannot read either tells which is out of place.
+        let ascii = self.source.plain().replace(|character: char| !character.is_ascii(), "`");
+        redis::cmd(command).arg("LOAD").arg(ascii).exec(connection).map_err(refused)
     }
 
     /// Chooses the function, and tells whether it is barred from writing.
@@ -79,19 +77,16 @@ impl Script {
         Ok(items(chosen, "flags").iter().filter_map(text).any(|flag| flag == "no-writes"))
     }
 
-    /// The script as a function whose parameters hide the real globals. It comes first, so that it keeps its line
-    /// numbers and sees no local of ours.
-    pub fn program(&self) -> String {
-        format!(
-            "local script = function(KEYS, ARGV, redis, server, _G, os) {body}\nend\n\
-             local clock = (function()\n{clock}end)()\n\
-             return (function(...)\n{play}end)(script, {last_line}, {is_library}, clock)",
-            body = self.body,
-            clock = include_str!("clock.lua"),
-            play = include_str!("play.lua"),
-            last_line = self.body.lines().count(),
-            is_library = self.function.is_some(),
-        )
+    /// Loads the program that plays traces, and gives the command that calls it, up to its arguments.
+    pub fn install(&self, connection: &mut Connection) -> RedisResult<Cmd> {
+        let program = self.source.program(&self.globals, include_str!("play.lua"));
+        Ok(if self.function.is_some() {
+            redis::cmd("FUNCTION").arg("LOAD").arg("REPLACE").arg(program).exec(connection)?;
+            redis::cmd("FCALL").arg("bucketproof_play").arg(0).clone()
+        } else {
+            let sha: String = redis::cmd("SCRIPT").arg("LOAD").arg(program).query(connection)?;
+            redis::cmd("EVALSHA").arg(sha).arg(0).clone()
+        })
     }
 
     /// A Lua error that starts with the user's file and line, in place of the server's name for the script.
@@ -101,19 +96,10 @@ impl Script {
             Some((line.parse::<usize>().ok()?, rest))
         });
         let (named_line, message) = place.map_or((None, message), |(line, rest)| (Some(line), rest));
-        let line = named_line.filter(|&line| line <= self.body.lines().count() + 1).or(line);
+        let line = named_line.filter(|&line| line <= self.source.last_line() + 1).or(line);
+        let message = if message.contains("field 'register_function'") { NO_LIBRARY } else { message };
         format!("{}{}: {}", self.name, line.map(|line| format!(":{line}")).unwrap_or_default(), excerpt(message))
     }
-}
-
-fn with_stock_flags(header: &str) -> String {
-    let stock = |word: &str| match word.strip_prefix("flags=") {
-        Some(flags) => {
-            format!("flags={}", flags.split(',').filter(|it| STOCK_FLAGS.contains(it)).collect::<Vec<_>>().join(","))
-        }
-        None => word.to_owned(),
-    };
-    header.split_whitespace().map(stock).collect::<Vec<_>>().join(" ")
 }
 
 /// Turns each `@name` that the binding gives into its place in ARGV, as StackExchange.Redis does.
