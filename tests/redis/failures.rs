@@ -96,7 +96,7 @@ fn endless_loops_end_the_run(rig: &Rig) {
 fn an_endless_reply_fails_its_case(rig: &Rig) {
     let script = "local reply = {1} reply[2] = ARGV[1] == '2' and reply return reply";
     let mut driver = rig.start(script, &format!("args = ['{{capacity}}']{ANY_REPLY}"));
-    assert_has(&failure(&mut driver, trace(2.0, (1, 1), &[(0, 1.0)])), &["no usable reply"]);
+    assert_has(&failure(&mut driver, trace(2.0, (1, 1), &[(0, 1.0)])), &["holds itself"]);
     assert_eq!(failure(&mut driver, trace(3.0, (1, 1), &[(0, 1.0)])), "");
 }
 

@@ -58,9 +58,9 @@ fn replies_convert_as_the_server_does(rig: &Rig) {
 }
 
 fn every_way_to_ask_the_time(rig: &Rig) {
-    let script = "local call = redis.call
+    let script = r#"local call = redis.call
         return {redis.call('TIME'), call('time'), redis.pcall('Time'), select(2, pcall(call, 'TIME')),
-          server.call('TIME'), _G.redis.call('TIME'), rawget(_G, 'redis')['call'](unpack({'TIME'}))}";
+          loadstring("return redis.call('TIME')")(), _G.redis.call('TIME'), rawget(_G, 'redis')['call'](unpack({'TIME'}))}"#;
     let time = Value::Array(["1700000001", "500000"].map(|part| Value::BulkString(part.into())).into());
     assert_eq!(twice(rig, &format!("if ARGV[1] ~= '3' then return 1 end {script}"))[0], Value::Array(vec![time; 7]));
 }
@@ -77,6 +77,8 @@ fn headers(rig: &Rig) {
         rig.refuses(&format!("{header}\nreturn 1 + {{}}"), ANY_REPLY, &["limiter.lua:3: attempt to"]);
         rig.refuses(&format!("{header}\nreturn return"), ANY_REPLY, &["limiter.lua:3: unexpected symbol"]);
     }
+    rig.refuses("\nreturn 2 \u{2013} 1 -- \u{e9}", ANY_REPLY, &["limiter.lua:2:", "a long dash"]);
+    assert_eq!(twice(rig, "return '\u{2013}' -- \u{e9}")[0], Value::BulkString("\u{2013}".into()));
     rig.refuses("#!lua flags=no-writes\nreturn 1", ANY_REPLY, &["no-writes"]);
     rig.refuses("end, function() return 1", ANY_REPLY, &["cannot load", "limiter.lua:1:"]);
 }
@@ -108,9 +110,10 @@ fn real_clocks_are_named(rig: &Rig) {
         ("redis.call('CL.THROTTLE', 'k', 1, 1, 1)", "CL.THROTTLE"),
         ("redis.call('INFO', 'server')", "INFO"),
         ("redis.call('RESTORE', 'k', 5, '')", "RESTORE"),
-        ("os.clock()", "os.clock"),
     ];
     for (call, name) in calls {
         rig.refuses(&format!("\n{call} return 1"), ANY_REPLY, &[name, "virtual clock"]);
     }
+    let has_os = redis::cmd("EVAL").arg("os.clock()").arg(0).exec(&mut rig.bare_server().connection).is_ok();
+    rig.refuses("os.clock()", ANY_REPLY, &[if has_os { "os.clock cannot" } else { "nonexistent global" }]);
 }

@@ -4,6 +4,8 @@ mod arguments;
 mod expiry;
 mod failures;
 mod lua;
+mod plain;
+mod proxy;
 mod replies;
 mod rig;
 mod scripts;
@@ -21,6 +23,7 @@ fn main() -> ExitCode {
         ("expiry", expiry::TESTS),
         ("failures", failures::TESTS),
         ("lua", lua::TESTS),
+        ("proxy", proxy::TESTS),
         ("replies", replies::TESTS),
         ("scripts", scripts::TESTS),
     ];
@@ -35,6 +38,13 @@ fn main() -> ExitCode {
         }
         for &(needs, test) in scripts::THIRD_PARTY_TESTS {
             add("third_party", &[needs], test);
+        }
+    }
+    let versions = [".tools/redis-7.2/bin/redis-server", ".tools/redis-8/bin/redis-server"];
+    for server in ["redis-server", "valkey-server"].into_iter().chain(versions) {
+        let label = server.split('/').nth(1).unwrap_or(server);
+        for &(name, test) in plain::TESTS {
+            trials.push(support::trial(format!("{label}::plain::{name}"), &[server], move || test(&Rig::new(server))));
         }
     }
     support::run_trials(trials)

@@ -38,7 +38,7 @@ impl Rig {
     }
 
     pub fn program(&self) -> PathBuf {
-        program(self.server).unwrap()
+        std::path::absolute(program(self.server).unwrap()).unwrap()
     }
 
     /// Writes both files. The binding needs no `script` line.
@@ -50,7 +50,7 @@ impl Rig {
         path
     }
 
-    fn try_start(&self, script: &str, binding: &str) -> Result<Redis, DriverError> {
+    pub fn try_start(&self, script: &str, binding: &str) -> Result<Redis, DriverError> {
         Redis::start(&self.write(script, binding), Some(&self.program()), Duration::from_secs(60))
     }
 

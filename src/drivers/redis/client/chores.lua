@@ -1,4 +1,5 @@
 -- The kit's own commands, named by ARGV[1]. It follows enter.lua.
+-- luacheck: read globals OWN_DATABASE TIMELESS cmsgpack enter new_clock
 
 local chore = ARGV[1]
 
@@ -20,7 +21,7 @@ if chore == "clear" then
   local function tell(...)
     events[#events + 1] = { ... }
   end
-  new_clock(TIMELESS, nil, tell, 0).clear(OWN_DATABASE, true)
+  new_clock(TIMELESS, nil, tell, 0).clear(true)
 end
 redis.call("SELECT", OWN_DATABASE)
 for _, packed in ipairs(redis.call("LRANGE", "events", 0, -1)) do

@@ -53,9 +53,17 @@ impl Control {
     }
 
     /// A client's script or library, on the clock.
-    pub fn program(&mut self, source: &Source) -> String {
+    fn program(&mut self, source: &Source) -> String {
         self.stripped_flag = self.stripped_flag.or(source.stripped_flag);
         source.program(&self.globals, &[ENTER, include_str!("run.lua")].concat())
+    }
+
+    /// Has the server take a library as it is, with the words that `start` the command, and gives the program that must
+    /// replace it.
+    pub fn library(&mut self, start: &[Vec<u8>], text: &[u8]) -> RedisResult<String> {
+        let source = Source::new(&String::from_utf8_lossy(text));
+        Cmd::new().arg(start).arg(source.plain()).exec(&mut self.connection)?;
+        Ok(self.program(&source))
     }
 
     /// Loads a script and gives its SHA-1, or the server's reason not to.

@@ -1,6 +1,7 @@
 -- Puts one call on the virtual clock. It follows the program of clock/source.rs.
 --
 -- Nothing lasts from one call to the next, so deadlines and events are kept in a database beyond the client's sixteen.
+-- luacheck: read globals TIMELESS new_clock cmsgpack, ignore 211/enter
 
 local OWN_DATABASE = 16
 

@@ -2,6 +2,8 @@
 
 use redis::Cmd;
 
+use crate::corpus::Trace;
+
 /// How much the clock should tell.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
@@ -11,7 +13,7 @@ pub enum Detail {
     Commands,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Moment {
     /// Since 1970.
     now_ns: u64,
@@ -22,8 +24,15 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// For what a client sends before any case.
+    pub const FIRST: Self = Self::at(Trace::EPOCHS[0] * 1_000_000_000);
+
+    const fn at(now_ns: u64) -> Self {
+        Self { now_ns, latest_ns: now_ns, is_servers: false }
+    }
+
     pub fn start_case(&mut self, now_ns: u64) {
-        (self.now_ns, self.latest_ns) = (now_ns, now_ns);
+        *self = Self { is_servers: self.is_servers, ..Self::at(now_ns) };
     }
 
     pub fn move_to(&mut self, now_ns: u64) {

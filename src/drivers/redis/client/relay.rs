@@ -53,7 +53,7 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(control: Control) -> Self {
-        Self { control, moment: Moment::default(), step: 0, swept_ms: 0, seen: Seen::default(), log: None }
+        Self { control, moment: Moment::FIRST, step: 0, swept_ms: 0, seen: Seen::default(), log: None }
     }
 
     pub fn stop(&mut self, problem: String) {

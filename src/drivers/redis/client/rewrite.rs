@@ -5,7 +5,7 @@ use redis::Cmd;
 use super::command::Command;
 use super::control::{Control, DATABASES};
 use super::moment::{Detail, Moment};
-use crate::drivers::redis::clock::{Source, is_timeless};
+use crate::drivers::redis::clock::is_timeless;
 
 /// What a connection's commands have changed about it.
 #[derive(Clone, Copy, Default)]
@@ -92,9 +92,10 @@ impl Rewriter<'_> {
                 self.control.forget_scripts();
                 sent.arg("EVAL").arg("return redis.status_reply('OK')").arg(0)
             }
-            ("FUNCTION", "LOAD", [start @ .., text]) if start.len() > 1 => {
-                sent.arg(start).arg(self.control.program(&Source::new(&String::from_utf8_lossy(text))))
-            }
+            ("FUNCTION", "LOAD", [start @ .., text]) if start.len() > 1 => match self.control.library(start, text) {
+                Ok(program) => sent.arg("FUNCTION").arg("LOAD").arg("REPLACE").arg(program),
+                Err(_) => sent.arg(&command.words),
+            },
             ("CLIENT", "TRACKING" | "REPLY" | "PAUSE" | "KILL", _)
             | ("CONFIG", "SET" | "REWRITE", _)
             | ("SCRIPT", "DEBUG", _)

@@ -1,4 +1,5 @@
 -- Runs a client's script, or registers its library's functions. It follows enter.lua.
+-- luacheck: read globals IS_LIBRARY NAMES ROAMS enter new_stand_ins provide script while_loading
 
 local function start(args)
   local clock, tell = enter(args)

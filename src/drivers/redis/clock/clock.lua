@@ -11,6 +11,7 @@ local timeless, deadlines, tell, home = ...
 local AHEAD_MS = 1e13
 -- Beyond this a deadline is inexact as a double, and never comes. The server takes or refuses it as it is.
 local FARTHEST_MS = 8e15
+local DATABASES = 16
 
 -- Refused even where this server is too old to know them, as is any name with a dot, which a module adds.
 local TIMED = " GCRA HEXPIRE HEXPIREAT HEXPIRETIME HGETEX HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSETEX"
@@ -24,7 +25,7 @@ local type, select, find, format, upper = type, select, string.find, string.form
 
 local clock = {}
 local now_ms, seconds, micros, asked_ms
-local database = home
+local database, databases_used = home, 1
 
 local function select_database(index)
   if index ~= database then
@@ -147,10 +148,14 @@ end
 commands.RENAMENX = commands.RENAME
 
 function commands.SELECT(run, name, ...)
+  -- A database beyond the usual ones is the kit's.
+  if tonumber((...)) == DATABASES then
+    return run(name, -1)
+  end
   local reply = run(name, ...)
   if reply.ok then
     database = tonumber((...))
-    clock.strayed = true
+    databases_used = DATABASES
   end
   return reply
 end
@@ -239,10 +244,10 @@ function clock.sweep()
   select_database(home)
 end
 
--- Deletes every key of the first `databases`; FLUSHALL would take longer than most traces do. With `survey`, tells of
--- each key and whether it would ever have expired.
-function clock.clear(databases, survey)
-  for index = 0, databases - 1 do
+-- Deletes every key; FLUSHALL would take longer than most traces do. With `survey`, looks in every database, and tells
+-- of each key and whether it would ever have expired.
+function clock.clear(survey)
+  for index = 0, (survey and DATABASES or databases_used) - 1 do
     select_database(index)
     for _, key in ipairs(real_call("KEYS", "*")) do
       if survey then

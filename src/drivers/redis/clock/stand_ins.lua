@@ -1,4 +1,4 @@
--- What a script gets in place of the globals that would let it reach the real clock. Each refuses what the real one does.
+-- What a script gets in place of the globals that lead to the real clock. Each refuses what the real one does.
 --
 -- `names` are the globals that this server has, with commas. `tell` takes commands, if they are wanted.
 -- `roams` is whether the script may look for globals in other ways than by name.
@@ -59,7 +59,8 @@ if roams then
     if not plain then
       return nil, problem
     end
-    return loadstring("local " .. names .. " = " .. values .. " return function(...) " .. code .. "\nend", ...)(stand_ins)
+    local wrapped = "local " .. names .. " = " .. values .. " return function(...) " .. code .. "\nend"
+    return loadstring(wrapped, ...)(stand_ins)
   end
 
   function stand_ins.load(read, ...)

@@ -6,10 +6,12 @@
 --
 -- The reply has four items for each trace: the script's replies, what stopped it, the events of the last call, and
 -- the other events with their calls. The last two need the mode "watch".
+-- luacheck: read globals IS_LIBRARY LAST_LINE NAMES ROAMS TIMELESS
+-- luacheck: read globals new_clock new_stand_ins provide script while_loading
 
 local function main(_, given)
   local CALL, CALL_IF_NEW = 0, 1
-  local MOST_ENTRIES, DATABASES = 80, 16
+  local MOST_ENTRIES = 80
 
   local watching, function_name, denial_error = given[1] == "watch", given[2], given[3]
   local traces = {}
@@ -18,7 +20,7 @@ local function main(_, given)
   end
   local real, type = redis, type
   local protocol = 2
-  local trace, at, library_function, replies, commands, events, refused
+  local at, library_function, replies, commands, events, refused
   -- A script reads the server's own KEYS and ARGV, so that it can no more replace them than on a plain server.
   local keys, args = {}, {}
   if not IS_LIBRARY then
@@ -120,9 +122,9 @@ local function main(_, given)
   end
 
   -- Makes the calls that have no reply yet.
-  local function play_on()
+  local function play_on(trace)
     library_function = library_function or IS_LIBRARY and load_function()
-    local trace, set_clock, count = trace, clock.set, #replies
+    local set_clock, count = clock.set, #replies
     while trace[at] do
       local from = at
       local kind, now_ms, key_count, arg_count = trace[from], trace[from + 1], trace[from + 4], trace[from + 5]
@@ -179,8 +181,10 @@ local function main(_, given)
   end
 
   -- What stopped the trace, if anything: a message, a line, and whether the message names a refused command.
-  local function play()
-    local _, stop = xpcall(play_on, locate)
+  local function play(trace)
+    local _, stop = xpcall(function()
+      play_on(trace)
+    end, locate)
     if protocol == 3 then
       reset_protocol()
     end
@@ -189,17 +193,17 @@ local function main(_, given)
       return { refused, stop and stop[2] or false, true }
     elseif stop and denial_error ~= "" and string.find(stop[1], denial_error, 1, true) then
       replies[#replies + 1] = { err = stop[1] }
-      return play()
+      return play(trace)
     end
     return stop or false
   end
 
   local results = {}
   for index, json in ipairs(traces) do
-    trace, at, library_function, refused = cjson.decode(json), 1, nil, nil
+    at, library_function, refused = 1, nil, nil
     replies, commands, events, due, soonest = {}, {}, {}, {}, math.huge
-    local stop = play()
-    clock.clear(clock.strayed and DATABASES or 1, watching)
+    local stop = play(cjson.decode(json))
+    clock.clear(watching)
     results[index] = { replies, stop, commands or {}, events }
   end
   return results
