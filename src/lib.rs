@@ -37,7 +37,8 @@ mod traffic;
 #[doc(hidden)]
 pub use crate::app::cli::main;
 pub use crate::core::{
-    Answer, Decision, Field, Input, InvalidInput, NonNegative, Outcome, Positive, Refill, Remaining, Traits, decide,
+    Answer, Decision, Field, Input, InvalidInput, NonNegative, Outcome, Positive, Refill, Remaining, Starts, Traits,
+    decide,
 };
 pub use crate::corpus::Suite;
 pub use crate::drivers::{Limiter, Setup};

@@ -18,7 +18,7 @@ use super::quota::Action;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "an object such as {\"allowed\":true}")]
 pub struct Answer {
-    /// Whether the request got through. `None` only in a race or a retune.
+    /// Whether the request got through. `None` in a race, a retune and a call that waits.
     pub allowed: Option<bool>,
     /// In a race, how many callers got through.
     pub admitted: Option<u32>,
@@ -34,6 +34,10 @@ pub struct Answer {
     pub wait_seconds: Option<f64>,
     /// Whether it passes now or after a wait.
     pub can_satisfy: Option<bool>,
+    /// In a trace, the time until the bucket is full, after this request.
+    pub reset_seconds: Option<f64>,
+    /// For a call that waits: when it was served, in nanoseconds since the start.
+    pub granted_ns: Option<f64>,
 }
 
 impl From<bool> for Answer {
@@ -46,13 +50,13 @@ impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
         Self {
             allowed: Some(outcome.allowed),
-            admitted: None,
             tokens_available: Some(outcome.tokens_available),
             tokens_remaining: Some(outcome.tokens_remaining),
             tokens_consumed: Some(outcome.tokens_consumed),
             deficit: Some(outcome.deficit),
             wait_seconds: Some(outcome.wait_seconds),
             can_satisfy: Some(outcome.can_satisfy),
+            ..Self::default()
         }
     }
 }
@@ -70,6 +74,7 @@ impl Answer {
             deficit: kept(Output::Deficit),
             wait_seconds: kept(Output::WaitSeconds),
             can_satisfy: kept(Output::CanSatisfy).and(self.can_satisfy),
+            reset_seconds: kept(Output::ResetSeconds),
             ..*self
         }
     }
@@ -87,6 +92,8 @@ impl Answer {
             Output::Deficit => self.deficit,
             Output::CanSatisfy => self.can_satisfy.map(f64::from),
             Output::WaitSeconds => self.wait_seconds,
+            Output::ResetSeconds => self.reset_seconds,
+            Output::GrantedNs => self.granted_ns,
         }
     }
 }
@@ -103,17 +110,20 @@ pub enum Output {
     Deficit,
     CanSatisfy,
     WaitSeconds,
+    ResetSeconds,
+    GrantedNs,
 }
 
 impl Output {
     /// The outputs that may be left out, in the order in which they are graded.
-    pub const OPTIONAL: [Self; 6] = [
+    pub const OPTIONAL: [Self; 7] = [
         Self::TokensAvailable,
         Self::TokensRemaining,
         Self::TokensConsumed,
         Self::Deficit,
         Self::CanSatisfy,
         Self::WaitSeconds,
+        Self::ResetSeconds,
     ];
 }
 
@@ -140,7 +150,7 @@ impl Verdict {
                 answer.allowed.map(|allowed| if allowed { Self::Allow } else { Self::Deny })
             }
             Some(Action::Race { .. }) => answer.admitted.map(Self::Admit),
-            Some(Action::Retune(_)) => None,
+            Some(Action::Retune(_) | Action::Acquire { .. }) => None,
         }
     }
 

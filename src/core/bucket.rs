@@ -6,6 +6,7 @@ use super::input::Positive;
 use super::outcome::Outcome;
 use super::quota::{Action, Quota};
 use super::rule::{self, Carry};
+use super::time::Nanos;
 
 /// A bucket that keeps its balance exactly from request to request. The caller supplies the time.
 #[derive(Clone, Debug)]
@@ -53,7 +54,16 @@ impl Bucket {
     /// Does what a step asks, and gives the whole answer.
     pub fn act(&mut self, action: Action) -> Answer {
         match action {
-            Action::Take(cost) => self.take(cost).into(),
+            Action::Take(cost) => {
+                let answer = Answer::from(self.take(cost));
+                Answer { reset_seconds: self.time_until(&self.capacity).map(|time| time.up()), ..answer }
+            }
+            Action::Acquire { cost, cancel_at } => {
+                let due = self.due(&cost.into()).filter(|&due| cancel_at.is_none_or(|cancel_at| due <= cancel_at));
+                self.advance_to(due.or(cancel_at).unwrap_or_default().0);
+                let granted = due.filter(|_| self.try_take(&cost.into()));
+                Answer { granted_ns: granted.map(|at| at.0 as f64), ..Answer::default() }
+            }
             Action::Race { cost, callers } => {
                 let admitted = (0..callers).filter(|_| self.try_take(&cost.into())).count();
                 Answer { admitted: Some(admitted as u32), ..Answer::default() }
@@ -63,6 +73,20 @@ impl Bucket {
                 Answer::default()
             }
         }
+    }
+
+    /// The first whole nanosecond at which it holds `tokens`, if that ever comes.
+    pub fn due(&self, tokens: &Exact) -> Option<Nanos> {
+        let nanos = (&self.time_until(tokens)? / &Exact::from_nanos(1)).up().ceil();
+        self.now_ns.checked_add(nanos as u64).map(Nanos)
+    }
+
+    fn time_until(&self, tokens: &Exact) -> Option<Exact> {
+        let missing = tokens.saturating_sub(&self.balance);
+        if missing.is_zero() {
+            return Some(missing);
+        }
+        (!self.rate.is_zero() && *tokens <= self.capacity).then(|| &missing / &self.rate)
     }
 
     /// Does what a limiter that gave `answer` did, so that after a tie the balance is the one that it should have.

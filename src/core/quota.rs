@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::input::Positive;
 use super::number::Number;
 use super::rate::Rate;
+use super::time::Nanos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,13 +61,18 @@ pub enum Action {
         callers: u32,
     },
     Retune(Quota),
+    /// A request that waits until it is served, or in a queue until it is cancelled.
+    Acquire {
+        cost: Positive,
+        cancel_at: Option<Nanos>,
+    },
 }
 
 impl Action {
     /// The cost of one request, unless this is a retune.
     pub fn cost(self) -> Option<Positive> {
         match self {
-            Self::Take(cost) | Self::Race { cost, .. } => Some(cost),
+            Self::Take(cost) | Self::Race { cost, .. } | Self::Acquire { cost, .. } => Some(cost),
             Self::Retune(_) => None,
         }
     }

@@ -7,6 +7,7 @@ use super::trace::{StepRun, Trace};
 use crate::core::{Action, Exact, Field, Input, MAX_WHOLE, Outcome, Positive, Quota, Rate};
 
 pub(super) const DERIVED_SUFFIX: &str = "@trace";
+pub(super) const SINGLY_SUFFIX: &str = ":singly";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Case {
@@ -73,6 +74,16 @@ impl Case {
         self.id.ends_with(DERIVED_SUFFIX)
     }
 
+    /// Whether it is a scenario, played at a quota that the user gave.
+    pub fn is_scenario(&self) -> bool {
+        self.id.contains('@') && !self.is_derived()
+    }
+
+    /// Whether it is the long form of a scenario, for a limiter that can only be drained a token at a time.
+    pub fn is_for_unit_cost_alone(&self) -> bool {
+        self.id.ends_with(SINGLY_SUFFIX)
+    }
+
     /// Whether only exact arithmetic can pass: it is marked so, or has a number above 2^53 or below 10^-15.
     pub fn is_exact_only(&self) -> bool {
         let extreme = |value: f64| value != 0.0 && !(1e-15..=MAX_WHOLE as f64).contains(&value);
@@ -114,4 +125,17 @@ impl Case {
             ..self.clone()
         })
     }
+}
+
+/// What every case and scenario in a file needs.
+pub(super) fn check_id_and_why(id: &str, why: &str) -> Result<(), String> {
+    let is_name =
+        |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+    if !id.split_once('/').is_some_and(|(group, name)| is_name(group) && is_name(name)) {
+        return Err("needs an id of the form group/name, in lower-case letters, digits and -".to_owned());
+    }
+    if why.trim().is_empty() {
+        return Err("needs a \"why\"".to_owned());
+    }
+    Ok(())
 }

@@ -7,9 +7,11 @@ use include_dir::{Dir, include_dir};
 
 use super::case::Case;
 use super::error::CorpusError;
-use super::file::{GoldenFile, is_golden};
+use super::file::{GoldenFile, files_under, holds_scenarios, is_golden, read_text};
 use super::pattern::IdPattern;
+use super::scenarios::QuotaScenario;
 use super::total::Total;
+use crate::core::Quota;
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/goldens");
 
@@ -19,21 +21,51 @@ pub struct Corpus {
     cases: Vec<Case>,
     files: HashMap<String, PathBuf>,
     total: Total,
+    /// The user's. The built-in ones are read only when they are played.
+    scenarios: Vec<QuotaScenario>,
 }
 
 impl Corpus {
     pub fn embedded() -> Self {
-        let parse = |file: &include_dir::File<'_>| {
-            GoldenFile::parse(&Path::new("goldens").join(file.path()), file.contents_utf8().expect("goldens are UTF-8"))
-        };
-        let files = EMBEDDED.dirs().flat_map(Dir::files).filter(|file| is_golden(file.path())).map(parse);
+        let files = embedded_files().filter(|(path, _)| !holds_scenarios(path));
+        let files = files.map(|(path, text)| GoldenFile::parse(&path, text));
         let corpus = files.collect::<Result<_, _>>().and_then(Self::from_files);
         corpus.unwrap_or_else(|error| panic!("the built-in corpus is malformed: {error}"))
     }
 
     /// Every `.json` file under `folder`, or that one file.
     pub fn load(folder: &Path) -> Result<Self, CorpusError> {
-        Self::from_files(GoldenFile::read_all(folder)?)
+        let (of_scenarios, of_cases): (Vec<_>, _) =
+            files_under(folder)?.into_iter().partition(|path| holds_scenarios(path));
+        let mut corpus =
+            Self::from_files(of_cases.iter().map(|path| GoldenFile::read(path)).collect::<Result<_, _>>()?)?;
+        for path in of_scenarios {
+            corpus.scenarios.extend(QuotaScenario::parse(&path, &read_text(&path)?)?);
+        }
+        if corpus.cases.is_empty() && corpus.scenarios.is_empty() {
+            return Err(CorpusError::Empty(folder.to_owned()));
+        }
+        Ok(corpus)
+    }
+
+    /// The built-in scenarios and this corpus's own, played at each quota.
+    pub fn at_quotas(&self, quotas: &[Quota]) -> Result<Self, CorpusError> {
+        let mut scenarios = Vec::new();
+        for (path, text) in embedded_files().filter(|(path, _)| holds_scenarios(path)) {
+            scenarios.extend(QuotaScenario::parse(&path, text)?);
+        }
+        let mut played = Self::default();
+        for (&quota, scenario) in
+            quotas.iter().flat_map(|quota| scenarios.iter().chain(&self.scenarios).map(move |each| (quota, each)))
+        {
+            for case in scenario.at(quota) {
+                if played.get(&case.id) != Some(&case) {
+                    played.insert(&scenario.file, case)?;
+                }
+            }
+        }
+        played.sort();
+        Ok(played)
     }
 
     /// Adds the cases of `other`. One that both have, word for word, counts once.
@@ -41,6 +73,7 @@ impl Corpus {
         let mine: HashMap<_, _> = self.cases.iter().map(|case| (&case.id, case)).collect();
         other.cases.retain(|case| mine.get(&case.id) != Some(&case));
         other.cases.into_iter().try_for_each(|case| self.insert(&other.files[&case.id], case))?;
+        self.scenarios.append(&mut other.scenarios);
         self.sort();
         Ok(())
     }
@@ -90,4 +123,9 @@ impl Corpus {
     fn sort(&mut self) {
         self.cases.sort_by_cached_key(|case| (case.suite, case.is_derived()));
     }
+}
+
+fn embedded_files() -> impl Iterator<Item = (PathBuf, &'static str)> {
+    let files = EMBEDDED.dirs().flat_map(Dir::files).filter(|file| is_golden(file.path()));
+    files.map(|file| (Path::new("goldens").join(file.path()), file.contents_utf8().expect("goldens are UTF-8")))
 }

@@ -5,14 +5,24 @@ use serde_json::Value;
 use super::case::{Case, ExpectedField, Scenario};
 use super::replay::Played;
 use super::trace::{Expected, StepRun};
-use crate::core::{Answer, NonNegative, Verdict, decide};
+use crate::core::{Action, Answer, NonNegative, Verdict, decide};
 
 fn expected(run: &StepRun, played: &[Played<'_>]) -> Option<Expected> {
     let last = played.last().filter(|_| run.action.cost().is_some())?;
     let balance = Expected { tokens_remaining: NonNegative::new(last.left.down()), ..Expected::default() };
-    let Answer { allowed, wait_seconds, can_satisfy, .. } = last.answer;
-    Some(if run.repeat == 1 && allowed.is_some() {
-        Expected { allowed, wait_seconds: wait_seconds.and_then(NonNegative::new), can_satisfy, ..balance }
+    let Answer { allowed, wait_seconds, can_satisfy, reset_seconds, granted_ns, .. } = last.answer;
+    let reset_seconds =
+        run.expect.and_then(|stored| stored.reset_seconds).and(reset_seconds).and_then(NonNegative::new);
+    Some(if let Action::Acquire { .. } = run.action {
+        Expected { granted_ns: granted_ns.and_then(NonNegative::new), ..Expected::default() }
+    } else if run.repeat == 1 && allowed.is_some() {
+        Expected {
+            allowed,
+            wait_seconds: wait_seconds.and_then(NonNegative::new),
+            can_satisfy,
+            reset_seconds,
+            ..balance
+        }
     } else {
         let verdicts = played.iter().filter_map(|played| Verdict::of(&played.answer, Some(run.action)));
         Expected { admitted: Some(verdicts.map(Verdict::admitted).sum()), ..balance }

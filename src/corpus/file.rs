@@ -5,6 +5,7 @@ mod stored;
 
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use self::stored::StoredCase;
@@ -33,7 +34,7 @@ struct StoredFile {
     cases: Vec<StoredCase>,
 }
 
-fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+pub(super) fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     match serde_json::Value::deserialize(deserializer)? {
         format if format == f64::from(FORMAT) => Ok(FORMAT),
         other => Err(serde::de::Error::custom(format!("this bucketproof reads format {FORMAT}, not {other}"))),
@@ -43,9 +44,7 @@ fn known_format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32
 impl GoldenFile {
     pub fn parse(path: &Path, text: &str) -> Result<Self, CorpusError> {
         let malformed = |problem| CorpusError::File { file: path.to_owned(), problem };
-        let text = without_bom(text);
-        let StoredFile { suite, cases, .. } =
-            serde_json::from_str(text).map_err(|error| malformed(explain(&error, text)))?;
+        let StoredFile { suite, cases, .. } = parse_json(path, text)?;
         let mut total = Total::default();
         let counted = |stored: StoredCase| stored.into_case(suite).and_then(|case| total.add(&case).map(|()| case));
         let cases = cases.into_iter().map(counted).collect::<Result<_, _>>().map_err(malformed)?;
@@ -53,27 +52,7 @@ impl GoldenFile {
     }
 
     pub fn read(path: &Path) -> Result<Self, CorpusError> {
-        Self::parse(path, &read_limited(path, MAX_BYTES).map_err(|error| unreadable(path, &error))?)
-    }
-
-    /// Reads every golden file under `folder` in order of path, or that one file. No case at all is an error.
-    pub fn read_all(folder: &Path) -> Result<Vec<Self>, CorpusError> {
-        let paths = if folder.metadata().map_err(|error| unreadable(folder, &error))?.is_dir() {
-            let everything = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join("**/*");
-            let visible = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-            let found =
-                glob::glob_with(&everything.to_string_lossy(), visible).map_err(|error| unreadable(folder, &error))?;
-            let found: Vec<_> =
-                found.collect::<Result<_, _>>().map_err(|error| unreadable(error.path(), error.error()))?;
-            found.into_iter().filter(|path| is_golden(path)).collect()
-        } else {
-            vec![folder.to_owned()]
-        };
-        let files: Vec<_> = paths.iter().map(|path| Self::read(path)).collect::<Result<_, _>>()?;
-        if files.iter().all(|file| file.cases.is_empty()) {
-            return Err(CorpusError::Empty(folder.to_owned()));
-        }
-        Ok(files)
+        Self::parse(path, &read_text(path)?)
     }
 
     /// Its text, a line for each input, step and expectation, so that a diff reads well.
@@ -92,6 +71,9 @@ fn explain(error: &serde_json::Error, text: &str) -> String {
     let line = text.lines().nth(error.line().saturating_sub(1)).filter(|_| error.is_syntax());
     match line.and_then(|line| line.get(error.column().saturating_sub(1)..)) {
         Some(rest) => format!("not plain JSON: {error}, where it has `{}`", excerpt(rest)),
+        None if error.to_string().starts_with("unknown field `scenarios`") => {
+            "the name of a file of scenarios must end in .scenarios.json".to_owned()
+        }
         None => error.to_string(),
     }
 }
@@ -100,9 +82,37 @@ fn unreadable(file: &Path, error: &dyn std::fmt::Display) -> CorpusError {
     CorpusError::File { file: file.to_owned(), problem: error.to_string() }
 }
 
+pub(super) fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, CorpusError> {
+    let text = without_bom(text);
+    serde_json::from_str(text).map_err(|error| unreadable(path, &explain(&error, text)))
+}
+
+pub(super) fn read_text(path: &Path) -> Result<String, CorpusError> {
+    read_limited(path, MAX_BYTES).map_err(|error| unreadable(path, &error))
+}
+
+/// Every file of cases or scenarios under `folder` in order of path, or that one file.
+pub(super) fn files_under(folder: &Path) -> Result<Vec<PathBuf>, CorpusError> {
+    if !folder.metadata().map_err(|error| unreadable(folder, &error))?.is_dir() {
+        return Ok(vec![folder.to_owned()]);
+    }
+    let everything = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join("**/*");
+    let visible = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+    let found = glob::glob_with(&everything.to_string_lossy(), visible).map_err(|error| unreadable(folder, &error))?;
+    let found: Vec<_> = found.collect::<Result<_, _>>().map_err(|error| unreadable(error.path(), error.error()))?;
+    Ok(found.into_iter().filter(|path| is_golden(path)).collect())
+}
+
 pub(super) fn is_golden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    name.ends_with(".json")
-        && !name.ends_with(".schema.json")
+    has_ending(path, ".json")
+        && !has_ending(path, ".schema.json")
         && !path.parent().is_some_and(|folder| folder.ends_with("schemas"))
+}
+
+pub(super) fn holds_scenarios(path: &Path) -> bool {
+    has_ending(path, ".scenarios.json")
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase().ends_with(ending)
 }

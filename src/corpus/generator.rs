@@ -3,17 +3,21 @@
 use fastrand::Rng;
 
 use super::case::{Case, Scenario};
+use super::scope::outside_traits;
 use super::suite::Suite;
 use super::trace::{StepRun, Trace};
-use crate::core::{Action, Input, Nanos, Positive, Quota, Rate, Traits};
+use crate::core::{Action, Input, Nanos, Positive, Quota, Rate, Starts, Traits};
 
 /// Times are drawn in microseconds, so that a golden's `at_s` holds each exactly.
 const SECOND_US: u64 = 1_000_000;
 /// Past this, a double holds whole seconds as nanoseconds, but not whole microseconds.
 const FINE_TIMES_END: u64 = 60_000_000 * SECOND_US;
+/// The stream ends once so many draws in a row lie outside the traits.
+const DRAWS: u32 = 10_000;
+const LONGEST_DRAIN: u64 = 2000;
 const LAST_TIME: u64 = 900_000_000 * SECOND_US;
 
-/// An endless stream of cases, the same for the same seed, suites and traits. Empty if no suite can be generated.
+/// A stream of cases, the same for the same seed, suites and traits. Empty if no suite can be generated.
 #[derive(Clone, Debug)]
 pub struct Generator {
     rng: Rng,
@@ -22,6 +26,8 @@ pub struct Generator {
     traits: Traits,
     /// Each suite, as often as it should be drawn.
     suites: Vec<Suite>,
+    /// The quotas to keep to, if any.
+    quotas: Vec<Quota>,
 }
 
 /// A rough copy of the bucket, to aim requests at its edges.
@@ -40,12 +46,19 @@ impl Generator {
         let share = |suite| match suite {
             Suite::Validation => 0,
             Suite::Trace => 24,
-            Suite::Step => 4,
+            Suite::Step | Suite::Acquire => 4,
             _ => 1,
         };
         let taken = Suite::ALL.into_iter().filter(|suite| suites.contains(suite));
         let suites = taken.flat_map(|suite| std::iter::repeat_n(suite, share(suite))).collect();
-        Self { rng: Rng::with_seed(seed), seed, made: 0, traits, suites }
+        Self { rng: Rng::with_seed(seed), seed, made: 0, traits, suites, quotas: Vec::new() }
+    }
+
+    /// Keeps to these quotas, if there are any. No case then retunes.
+    #[must_use]
+    pub fn at_quotas(mut self, quotas: &[Quota]) -> Self {
+        self.suites.retain(|&suite| quotas.is_empty() || suite != Suite::Retune);
+        Self { quotas: quotas.to_vec(), ..self }
     }
 
     /// Draws with `u32`, since `usize` would give other cases on another platform.
@@ -72,6 +85,9 @@ impl Generator {
     }
 
     fn quota(&mut self, whole: bool) -> Quota {
+        if !self.quotas.is_empty() {
+            return self.quotas[self.rng.u32(..self.quotas.len() as u32) as usize];
+        }
         let capacity = match self.rng.u32(..10) {
             0..5 => self.rng.u32(1..=10).into(),
             5..7 => self.pick(&[1.0, 20.0, 60.0, 100.0, 1000.0]),
@@ -122,15 +138,18 @@ impl Generator {
             14 => self.spread(46) as f64,
             _ => self.pick(&[3601e6, 86_401e6, 2_147_484e6, 4_294_968e6, 31_536_000e6]),
         };
-        (gap as u64).min(LAST_TIME).next_multiple_of(aim.grain)
+        let longest = self.traits.max_idle_s.map_or(LAST_TIME, |idle| (idle.get() * SECOND_US as f64) as u64);
+        (gap as u64).min(longest).min(LAST_TIME).next_multiple_of(aim.grain)
     }
 
     fn aim(&mut self) -> (Quota, Aim) {
         let whole = self.traits.whole_tokens || !self.one_in(3);
         let quota = self.quota(whole);
-        let grain = self.pick(&[1, 1000, 100_000, SECOND_US, SECOND_US, quota.refill_rate.period_s() * SECOND_US]);
+        let grain =
+            self.pick(&[1, 1000, 100_000, SECOND_US, SECOND_US, quota.refill_rate.period_s().min(86_400) * SECOND_US]);
         let capacity = quota.capacity.get();
-        (quota, Aim { capacity, rate: quota.refill_rate.per_second(), balance: capacity, now: 0, grain, whole })
+        let balance = if self.traits.starts == Starts::Empty { 0.0 } else { capacity };
+        (quota, Aim { capacity, rate: quota.refill_rate.per_second(), balance, now: 0, grain, whole })
     }
 
     fn step(&mut self) -> Input {
@@ -141,6 +160,21 @@ impl Generator {
         aim.balance = aim.capacity.min(tokens + elapsed * aim.rate);
         let cost = if self.rng.bool() { wanted } else { self.cost(&aim) };
         Input::new(quota.capacity.get(), aim.rate, tokens, elapsed, cost.get()).expect("all five are in range")
+    }
+
+    fn waiter(&mut self, suite: Suite, aim: &Aim, cost: Positive, at: u64) -> Action {
+        let cost = if cost.get() > aim.capacity { self.amount(aim.capacity, aim.whole) } else { cost };
+        let patience = (suite == Suite::Queue && self.one_in(3)).then(|| self.gap(aim, cost.get()).max(1));
+        let cancel_at = patience.map(|patience| at + patience).filter(|&at| at < FINE_TIMES_END);
+        Action::Acquire { cost, cancel_at: cancel_at.map(|at| Nanos(at * 1000)) }
+    }
+
+    fn case(&mut self, suite: Suite) -> Case {
+        let scenario =
+            if suite == Suite::Step { Scenario::Step(self.step(), None) } else { Scenario::Trace(self.trace(suite)) };
+        let id = ["fuzz/seed-", itoa::Buffer::new().format(self.seed), "-case-", itoa::Buffer::new().format(self.made)]
+            .concat();
+        Case::new(id, suite, "A generated case.", scenario)
     }
 
     fn trace(&mut self, suite: Suite) -> Trace {
@@ -155,16 +189,24 @@ impl Generator {
             }
             // Runs of the same request: bursts, polling, denial after denial.
             let repeat = if self.one_in(5) { 1 + self.spread(5) } else { 1 } * if self.one_in(400) { 20 } else { 1 };
-            let every =
-                if repeat > 1 { self.gap(&aim, 0.0).min((LAST_TIME - at) / repeat / aim.grain * aim.grain) } else { 0 };
+            // At a large quota of the user's, only a long burst reaches an empty bucket.
+            let drains = !self.quotas.is_empty() && cost.get() == 1.0 && !suite.waits() && self.rng.bool();
+            let repeat = if drains { (aim.balance_at(at) as u64).min(LONGEST_DRAIN) + 2 } else { repeat };
+            let every = if repeat > 1 && !drains {
+                self.gap(&aim, 0.0).min((LAST_TIME - at) / repeat / aim.grain * aim.grain)
+            } else {
+                0
+            };
             let grain = if at + repeat * every > FINE_TIMES_END { SECOND_US } else { 1 };
             let (at, every) = (at.next_multiple_of(grain), every / grain * grain);
             let action = match suite {
                 Suite::Race if self.rng.bool() => Action::Race { cost, callers: self.rng.u32(2..=8) },
                 Suite::Retune if self.one_in(3) => Action::Retune(self.quota(aim.whole)),
+                _ if suite.waits() => self.waiter(suite, &aim, cost, at),
                 _ => Action::Take(cost),
             };
-            let repeat = if matches!(action, Action::Take(_)) { repeat } else { 1 };
+            let repeat =
+                if matches!(action, Action::Take(_) | Action::Acquire { cancel_at: None, .. }) { repeat } else { 1 };
             (0..repeat).for_each(|index| aim.follow(at + index * every, action));
             let key = (suite == Suite::Keys).then(|| self.pick(&["a", "b", "A", "a:b"]).to_owned());
             let every = Nanos(if repeat > 1 { every * 1000 } else { 0 });
@@ -178,9 +220,12 @@ impl Generator {
 }
 
 impl Aim {
+    fn balance_at(&self, at: u64) -> f64 {
+        self.capacity.min(self.balance + at.saturating_sub(self.now) as f64 * self.rate / SECOND_US as f64)
+    }
+
     fn follow(&mut self, at: u64, action: Action) {
-        self.balance =
-            self.capacity.min(self.balance + at.saturating_sub(self.now) as f64 * self.rate / SECOND_US as f64);
+        self.balance = self.balance_at(at);
         self.now = self.now.max(at);
         match action {
             Action::Retune(quota) => {
@@ -189,6 +234,7 @@ impl Aim {
             Action::Take(cost) | Action::Race { cost, .. } if cost.get() <= self.balance + 1e-9 => {
                 self.balance -= cost.get()
             }
+            Action::Acquire { cost, .. } => self.balance -= cost.get(),
             _ => {}
         }
     }
@@ -198,13 +244,12 @@ impl Iterator for Generator {
     type Item = Case;
 
     fn next(&mut self) -> Option<Case> {
-        let suite =
-            (!self.suites.is_empty()).then(|| self.suites[self.rng.u32(..self.suites.len() as u32) as usize])?;
-        let scenario =
-            if suite == Suite::Step { Scenario::Step(self.step(), None) } else { Scenario::Trace(self.trace(suite)) };
         self.made += 1;
-        let id = ["fuzz/seed-", itoa::Buffer::new().format(self.seed), "-case-", itoa::Buffer::new().format(self.made)]
-            .concat();
-        Some(Case::new(id, suite, "A generated case.", scenario))
+        (0..if self.suites.is_empty() { 0 } else { DRAWS }).find_map(|_| {
+            let suite = self.suites[self.rng.u32(..self.suites.len() as u32) as usize];
+            let case = self.case(suite);
+            let can_wait = !suite.waits() || case.trace().is_some_and(|trace| trace.check(suite).is_ok());
+            (can_wait && outside_traits(&case, &self.traits).is_none()).then_some(case)
+        })
     }
 }

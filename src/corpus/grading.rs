@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::case::{Case, Scenario};
+use super::queue;
+use super::replay::Design;
 use super::reply::{Breakage, Reply, check_shape};
+use super::suite::Suite;
 use crate::core::{Answer, Field, Nanos, Seconds, Traits};
 use crate::grade::{Bounds, Grader, Mismatch, Observation, Span, Strictness, Terms};
 use crate::text::excerpt;
@@ -15,13 +18,15 @@ pub struct Graded<'a> {
     /// A case that was not sent has [`Reply::Unsupported`].
     pub reply: Reply,
     pub grade: Grade,
+    /// The design that it was graded as.
+    pub design: Design,
     /// What the implementation did at the failing step, where its driver can see that.
     pub explanation: Option<String>,
 }
 
 impl<'a> Graded<'a> {
     pub fn new(case: &'a Case, reply: Reply, traits: &Traits, strictness: Strictness) -> Self {
-        Self { case, grade: grade(case, &reply, traits, strictness), reply, explanation: None }
+        Self { case, grade: grade(case, &reply, traits, strictness), reply, design: traits.into(), explanation: None }
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -98,18 +103,25 @@ pub fn bounds<'a>(
     traits: &'a Traits,
     strictness: Strictness,
 ) -> impl Iterator<Item = Bounds> {
+    // A sleep ends on a whole nanosecond at best, so none is exact.
+    let strictness = if case.suite.waits() { Strictness::Tolerant } else { strictness };
+    let epoch = case.trace().map(|trace| Seconds(trace.epoch_s as f64));
     let terms = Terms::new(traits, strictness);
-    let of_step = match (&case.scenario, answers) {
-        (Scenario::Step(input, _), [answer]) => Some(Grader::step(input, answer, terms)),
-        _ => None,
+    let terms = Terms { epoch: epoch.unwrap_or(terms.epoch), ..terms };
+    let all_at_once = match (&case.scenario, answers) {
+        (Scenario::Step(input, _), [answer]) => vec![Grader::step(input, answer, terms)],
+        (Scenario::Trace(trace), _) if case.suite == Suite::Queue => {
+            queue::bounds(trace, answers, Grader::new(trace.quota, terms))
+        }
+        _ => Vec::new(),
     };
-    let of_trace = case.trace().into_iter().flat_map(move |trace| {
-        let new = Grader::new(trace.quota, Terms { epoch: Seconds(trace.epoch_s as f64), ..terms });
+    let of_trace = case.trace().filter(|_| case.suite != Suite::Queue).into_iter().flat_map(move |trace| {
+        let new = Grader::new(trace.quota, terms);
         let observed = trace.replay(new, move |grader, index, step| {
             let at = Span::point(Nanos(step.at_ns));
             grader.observe(Observation { at, action: step.action, answer: &answers[index] })
         });
         observed.take(answers.len())
     });
-    of_step.into_iter().chain(of_trace)
+    all_at_once.into_iter().chain(of_trace)
 }

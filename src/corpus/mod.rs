@@ -10,10 +10,12 @@ mod file;
 mod generator;
 mod grading;
 mod pattern;
+mod queue;
 #[cfg(all(feature = "cli", feature = "internals"))]
 pub mod regen;
 mod replay;
 mod reply;
+mod scenarios;
 mod scope;
 mod simpler;
 mod suite;

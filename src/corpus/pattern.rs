@@ -3,17 +3,16 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::case::DERIVED_SUFFIX;
 use super::error::CorpusError;
 
-/// An id, a group, or a glob such as `*/fast-*`. What matches a step case matches its `@trace` form too.
+/// An id, a group, or a glob such as `*/fast-*`. What matches an id matches its forms after an `@` too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IdPattern(glob::Pattern);
 
 impl IdPattern {
     pub fn matches(&self, id: &str) -> bool {
         let group = id.split('/').next();
-        [Some(id), id.strip_suffix(DERIVED_SUFFIX), group].into_iter().flatten().any(|name| self.0.matches(name))
+        [Some(id), id.split('@').next(), group].into_iter().flatten().any(|name| self.0.matches(name))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::collection::Corpus;
 use super::error::CorpusError;
-use super::file::GoldenFile;
+use super::file::{GoldenFile, files_under, holds_scenarios};
 use crate::text::write_atomically;
 
 #[derive(Debug)]
@@ -21,7 +21,8 @@ impl Regeneration {
     pub fn plan(folder: &Path) -> Result<Self, CorpusError> {
         Corpus::load(folder)?;
         let mut plan = Self { changes: Vec::new(), broken_anchors: Vec::new(), stale: Vec::new() };
-        for stored in GoldenFile::read_all(folder)? {
+        for path in files_under(folder)?.into_iter().filter(|path| !holds_scenarios(path)) {
+            let stored = GoldenFile::read(&path)?;
             let fresh =
                 GoldenFile { cases: stored.cases.iter().map(super::Case::regenerated).collect(), ..stored.clone() };
             for (case, _) in stored.cases.iter().zip(&fresh.cases).filter(|(stored, fresh)| stored != fresh) {

@@ -3,7 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::trace::{Step, Trace};
-use crate::core::{Action, Answer, Bucket, Exact, Nanos, Quota};
+use crate::core::{Action, Answer, Bucket, Exact, Nanos, Positive, Quota, Starts, Traits};
+
+/// The traits that change what the balance is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Design {
+    starts_empty: bool,
+    lends: bool,
+}
+
+impl From<&Traits> for Design {
+    fn from(traits: &Traits) -> Self {
+        Self { starts_empty: traits.starts == Starts::Empty, lends: traits.lends }
+    }
+}
 
 pub struct Played<'a> {
     pub step: Step<'a>,
@@ -16,6 +29,8 @@ pub struct Played<'a> {
     pub balance: Exact,
     pub left: Exact,
     pub answer: Answer,
+    /// For a limiter that lends: the three balances are too high by this, since an exact number cannot be negative.
+    credit: Option<Exact>,
 }
 
 impl Trace {
@@ -34,29 +49,69 @@ impl Trace {
     }
 
     pub fn play(&self) -> impl Iterator<Item = Played<'_>> {
-        self.play_following(&[])
+        self.play_following(&[], Design::default())
     }
 
-    /// The same, but with a limiter's own answers for as long as they last.
-    pub fn play_following<'a>(&'a self, answers: &'a [Answer]) -> impl Iterator<Item = Played<'a>> {
-        self.replay((Bucket::full(self.quota), self.quota), |(bucket, in_force), index, step| {
+    /// The same, but with a limiter's own design, and its answers for as long as they last.
+    pub fn play_following<'a>(&'a self, answers: &'a [Answer], design: Design) -> impl Iterator<Item = Played<'a>> {
+        let credit = design.lends.then(|| self.costs().map(Exact::from).max().unwrap_or(Exact::ZERO));
+        let lifted = |capacity: Positive| &Exact::from(capacity) + credit.as_ref().unwrap_or(&Exact::ZERO);
+        let mut new = Bucket::new(lifted(self.quota.capacity), self.quota.refill_rate.exact());
+        if design.starts_empty {
+            new.try_take(&self.quota.capacity.into());
+        }
+        self.replay((new, self.quota), move |(bucket, in_force), index, step| {
             let (before, elapsed) = (bucket.balance().clone(), Nanos(step.at_ns.saturating_sub(bucket.now_ns())));
             bucket.advance_to(step.at_ns);
             let (balance, quota) = (bucket.balance().clone(), *in_force);
-            let given = answers.get(index).inspect(|answer| bucket.follow(step.action, answer));
-            let answer = given.copied().unwrap_or_else(|| bucket.act(step.action));
-            if let Action::Retune(retuned) = step.action {
-                *in_force = retuned;
+            let answer = match (step.action, answers.get(index)) {
+                (Action::Retune(retuned), _) => {
+                    bucket.retune(
+                        &Exact::from(retuned.capacity) + credit.as_ref().unwrap_or(&Exact::ZERO),
+                        retuned.refill_rate.exact(),
+                    );
+                    *in_force = retuned;
+                    Answer::default()
+                }
+                (action, Some(&given)) => {
+                    bucket.follow(action, &given);
+                    given
+                }
+                (action, None) => bucket.act(action),
+            };
+            Played {
+                step,
+                quota,
+                before,
+                elapsed,
+                balance,
+                left: bucket.balance().clone(),
+                answer,
+                credit: credit.clone(),
             }
-            Played { step, quota, before, elapsed, balance, left: bucket.balance().clone(), answer }
         })
     }
 }
 
 impl Played<'_> {
+    /// One of its balances as text, which for a debt is negative.
+    pub fn shown(&self, balance: &Exact) -> String {
+        match &self.credit {
+            Some(credit) if credit > balance => format!("-{}", credit.saturating_sub(balance)),
+            Some(credit) => balance.saturating_sub(credit).to_string(),
+            None => balance.to_string(),
+        }
+    }
+
+    /// Whether the balance is enough for the step's request.
+    pub fn is_covered(&self) -> bool {
+        self.credit.clone().or(self.step.action.cost().map(Exact::from)).is_some_and(|needed| self.balance >= needed)
+    }
+
     /// How the balance came about, such as `0.5 + 0.05 s * 10/s = 1`.
     pub fn sum(&self) -> String {
-        let Self { balance, before, elapsed, quota: Quota { capacity, refill_rate }, .. } = self;
+        let Self { elapsed, quota: Quota { capacity, refill_rate }, .. } = self;
+        let (balance, before) = (self.shown(&self.balance), self.shown(&self.before));
         if refill_rate.tokens() == 0 {
             return format!("{balance} left, and no refill");
         }
@@ -67,7 +122,7 @@ impl Played<'_> {
             1 => format!("{before} + {elapsed} * {}/s", refill_rate.tokens()),
             period_s => format!("{before} + {elapsed} * {}/{period_s} s", refill_rate.tokens()),
         };
-        if *balance == Exact::from(*capacity) {
+        if balance == Exact::from(*capacity).to_string() {
             format!("min({capacity}, {sum}) = {balance}")
         } else {
             format!("{sum} = {balance}")

@@ -1,6 +1,7 @@
 //! What an implementation makes of a case.
 
 use super::case::{Case, Scenario};
+use super::suite::Suite;
 use crate::core::{Action, Answer, Output, decide};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +64,8 @@ pub fn check_shape(answers: &[Answer], case: &Case) -> Result<(), String> {
         let required = match actions.next() {
             None | Some(Action::Take(_)) => Output::Allowed,
             Some(Action::Race { .. }) => Output::Admitted,
-            Some(Action::Retune(_)) => continue,
+            Some(Action::Acquire { .. }) if case.suite == Suite::Acquire => Output::GrantedNs,
+            Some(Action::Retune(_) | Action::Acquire { .. }) => continue,
         };
         if answer.get(required).is_none() {
             return Err(format!("the answer to step {} has no \"{required}\"", index + 1));

@@ -14,13 +14,12 @@ pub fn complexity(scenario: &Scenario) -> (usize, usize, u64) {
                 [quota.capacity.get(), quota.refill_rate.tokens() as f64, quota.refill_rate.period_s() as f64]
             };
             let run = |run: &StepRun| {
-                let callers = if let Action::Race { callers, .. } = run.action { callers.into() } else { 0.0 };
-                [
-                    Number::from(run.at).0,
-                    Number::from(run.every).0,
-                    run.action.cost().map_or(0.0, Positive::get),
-                    callers,
-                ]
+                let other = match run.action {
+                    Action::Race { callers, .. } => callers.into(),
+                    Action::Acquire { cancel_at: Some(at), .. } => Number::from(at).0,
+                    _ => 0.0,
+                };
+                [Number::from(run.at).0, Number::from(run.every).0, run.action.cost().map_or(0.0, Positive::get), other]
             };
             let unusual_epoch = f64::from(trace.epoch_s != Trace::EPOCHS[0]);
             (
@@ -94,7 +93,7 @@ fn shift(runs: &mut [StepRun], to: Nanos) {
 }
 
 fn set_cost(run: &mut StepRun, tokens: f64) {
-    if let (Action::Take(cost) | Action::Race { cost, .. }, Some(tokens)) =
+    if let (Action::Take(cost) | Action::Race { cost, .. } | Action::Acquire { cost, .. }, Some(tokens)) =
         (&mut run.action, Positive::new((tokens * 1e6).round() / 1e6))
     {
         *cost = tokens;
@@ -153,6 +152,10 @@ fn rounder_steps(trace: &Trace) -> Vec<Trace> {
         let simpler_actions = match run.action {
             Action::Race { cost, callers } if callers > 2 => {
                 vec![Action::Race { cost, callers: 2 }, Action::Race { cost, callers: callers - 1 }]
+            }
+            Action::Acquire { cost, cancel_at: Some(at) } => {
+                let times = rounder(Number::from(at).0).into_iter().map(|at| Some(micros(at)));
+                times.chain([None]).map(|cancel_at| Action::Acquire { cost, cancel_at }).collect()
             }
             Action::Retune(quota) => rounder_quotas(quota).map(Action::Retune).collect(),
             _ => Vec::new(),

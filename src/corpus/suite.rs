@@ -23,16 +23,34 @@ pub enum Suite {
     Retune,
     /// A trace with simultaneous callers.
     Race,
+    /// One caller that sleeps until it is served.
+    Acquire,
+    /// Callers that wait side by side, and may be cancelled.
+    Queue,
 }
 
 impl Suite {
     /// Every suite.
-    pub const ALL: [Self; 7] =
-        [Self::Step, Self::Validation, Self::Trace, Self::Rewind, Self::Keys, Self::Retune, Self::Race];
+    pub const ALL: [Self; 9] = [
+        Self::Step,
+        Self::Validation,
+        Self::Trace,
+        Self::Rewind,
+        Self::Keys,
+        Self::Retune,
+        Self::Race,
+        Self::Acquire,
+        Self::Queue,
+    ];
+
+    /// Whether its callers wait for their tokens.
+    pub const fn waits(self) -> bool {
+        matches!(self, Self::Acquire | Self::Queue)
+    }
 
     /// Its name in files and in the protocol.
     pub const fn name(self) -> &'static str {
-        ["step", "validation", "trace", "rewind", "keys", "retune", "race"][self as usize]
+        ["step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire", "queue"][self as usize]
     }
 }
 

@@ -15,7 +15,8 @@ pub(super) struct Total {
 impl Total {
     /// Counts one more case, or says which limit it passes.
     pub fn add(&mut self, case: &Case) -> Result<(), String> {
-        for run in case.trace().into_iter().flat_map(|trace| &trace.runs) {
+        // Few limiters get the long form of a scenario, and its length is bounded.
+        for run in case.trace().filter(|_| !case.is_for_unit_cost_alone()).into_iter().flat_map(|trace| &trace.runs) {
             self.steps += run.requests();
             self.key_bytes += run.requests() * run.key.as_ref().map_or(0, String::len) as u64;
         }

@@ -7,6 +7,8 @@ use crate::core::{Action, Nanos, NonNegative, Positive, Quota};
 
 /// The most steps in one case, with repeats and callers counted.
 pub const MAX_STEPS: usize = 100_000;
+const MAX_WAITERS: usize = 2000;
+const LONGEST_WAITING: u64 = 950_000_000_000_000_000;
 
 /// One line of a golden trace: a step, perhaps repeated.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,12 +20,22 @@ pub struct StepRun {
     pub every: Nanos,
     /// Whose bucket, in the `keys` suite.
     pub key: Option<String>,
+    /// If each repeat has a key of its own: `key` with 1, 2, 3 and so on after it.
+    pub numbered_keys: Vec<String>,
     pub expect: Option<Expected>,
 }
 
 impl StepRun {
     pub fn once(at_ns: u64, action: Action) -> Self {
-        Self { at: Nanos(at_ns), action, repeat: 1, every: Nanos::default(), key: None, expect: None }
+        Self {
+            at: Nanos(at_ns),
+            action,
+            repeat: 1,
+            every: Nanos::default(),
+            key: None,
+            numbered_keys: Vec::new(),
+            expect: None,
+        }
     }
 
     /// How many requests it makes, with a retune as one.
@@ -36,7 +48,7 @@ impl StepRun {
         (0..u64::from(self.repeat)).map(|index| Step {
             at_ns: self.at.0 + index * self.every.0,
             action: self.action,
-            key: self.key.as_deref(),
+            key: self.numbered_keys.get(index as usize).or(self.key.as_ref()).map(String::as_str),
         })
     }
 }
@@ -103,7 +115,45 @@ impl Trace {
         if suite == Suite::Keys && self.runs.iter().any(|run| run.key.is_none()) {
             return Err("needs a \"key\" on every step".to_owned());
         }
-        Ok(())
+        self.check_waiting(suite)
+    }
+
+    /// A time by which every caller that waits must long have been served.
+    pub fn horizon(&self) -> Nanos {
+        let tokens: f64 =
+            self.runs.iter().filter_map(|run| Some(run.action.cost()?.get() * f64::from(run.repeat))).sum();
+        let rate = self.quota.refill_rate;
+        // A caller may be late by a period, a tick of its clock and a rounded sleep.
+        let waited = 2.0 * tokens / rate.per_second() + self.step_count() as f64 * 2.0 + 2.0 * rate.period_s() as f64;
+        let last = self.steps().map(|step| step.at_ns).max().unwrap_or(0);
+        Nanos(((last as f64 / 1e9 + waited).ceil() as u64).saturating_mul(1_000_000_000))
+    }
+
+    fn check_waiting(&self, suite: Suite) -> Result<(), String> {
+        if !suite.waits() {
+            return Ok(());
+        }
+        let cancels = || {
+            self.runs.iter().filter_map(|run| match run.action {
+                Action::Acquire { cancel_at, .. } => Some((run, cancel_at?)),
+                _ => None,
+            })
+        };
+        let problems = [
+            (self.quota.refill_rate.tokens() == 0, "waits at a rate of 0, which never ends"),
+            (self.costs().any(|cost| cost > self.quota.capacity), "waits for more than the capacity, which never ends"),
+            (suite != Suite::Queue && cancels().next().is_some(), "cancels, which only the queue suite may do"),
+            (
+                cancels().any(|(run, at)| at <= run.at || run.repeat > 1),
+                "must cancel after the step's time, and with no repeat",
+            ),
+            (suite == Suite::Queue && self.step_count() > MAX_WAITERS, "has over 2000 waiters"),
+            (
+                cancels().map(|(_, at)| at).chain([self.horizon()]).any(|at| at.0 > LONGEST_WAITING),
+                "may go on waiting for over 30 years",
+            ),
+        ];
+        problems.into_iter().find(|(wrong, _)| *wrong).map_or(Ok(()), |(_, problem)| Err(problem.to_owned()))
     }
 
     fn check_limits(&self) -> Result<(), String> {
@@ -139,4 +189,10 @@ pub struct Expected {
     pub(super) wait_seconds: Option<NonNegative>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) can_satisfy: Option<bool>,
+    /// Kept up to date only where it is written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) reset_seconds: Option<NonNegative>,
+    /// When the last of its callers is served.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) granted_ns: Option<NonNegative>,
 }

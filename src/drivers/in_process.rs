@@ -11,7 +11,7 @@ use crate::corpus::{Breakage, Case, Reply, Scenario, Suite, Trace};
 /// The bucket that a case asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Setup {
-    /// The most tokens that it holds. It starts with these.
+    /// The most tokens that it holds. It starts with these, unless its traits say otherwise.
     pub capacity: f64,
     /// Tokens a second.
     pub refill_rate: f64,
@@ -25,8 +25,8 @@ pub struct Setup {
 
 /// Your limiter, with a clock that the kit sets. The `harness` module has a whole example.
 pub trait Limiter: Sized {
-    /// The suites that it takes: `Trace`, and perhaps `Rewind`, `Retune` with [`retune`](Self::retune) and `Step` with
-    /// [`step`](Self::step). The others need an adapter.
+    /// The suites that it takes: `Trace`, and perhaps `Rewind`, `Retune` with [`retune`](Self::retune), `Acquire`
+    /// with [`acquire`](Self::acquire) and `Step` with [`step`](Self::step). The others need an adapter.
     const SUITES: &[Suite] = &[Suite::Trace];
 
     /// Its deliberate limits and designs.
@@ -34,7 +34,7 @@ pub trait Limiter: Sized {
         Traits::default()
     }
 
-    /// A full bucket at time zero, or the reason to skip the case.
+    /// A new bucket at time zero, or the reason to skip the case.
     fn new(setup: Setup) -> Result<Self, String>;
 
     /// Sets the clock to `now`, the time since the start, and takes `cost`. `allowed.into()` is answer enough.
@@ -43,6 +43,12 @@ pub trait Limiter: Sized {
     /// Sets the clock to `now`, and changes capacity and rate. An error is the reason to skip the case.
     fn retune(&mut self, _now: Duration, _setup: Setup) -> Result<(), String> {
         Err("`Limiter::retune` is not implemented".to_owned())
+    }
+
+    /// Sets the clock to `now`, and waits for `cost` with a fake sleep that moves the clock on. Gives the time, since
+    /// the start, at which it was served. An error is the reason to skip the case.
+    fn acquire(&mut self, _now: Duration, _cost: f64) -> Result<Duration, String> {
+        Err("`Limiter::acquire` is not implemented".to_owned())
     }
 
     /// One decision from a given balance. An error is the reason to skip the case.
@@ -78,7 +84,9 @@ impl InProcess {
     fn reply<L: Limiter>(case: &Case) -> Reply {
         let answers = catch_unwind(|| match &case.scenario {
             Scenario::Step(input, _) => L::step(*input).map(|answer| vec![answer]),
-            Scenario::Trace(trace) if !matches!(case.suite, Suite::Keys | Suite::Race) => Self::play::<L>(trace),
+            Scenario::Trace(trace) if !matches!(case.suite, Suite::Keys | Suite::Race | Suite::Queue) => {
+                Self::play::<L>(trace)
+            }
             _ => Err(format!("the {} suite needs an adapter", case.suite)),
         });
         match answers {
@@ -98,11 +106,15 @@ impl InProcess {
             refill_period: Duration::from_secs(refill_rate.period_s()),
             epoch: Duration::from_secs(trace.epoch_s),
         };
-        let mut limiter = L::new(setup(trace.quota))?;
+        let (mut limiter, mut granted) = (L::new(setup(trace.quota))?, Duration::ZERO);
         let answers = trace.steps().map(|step| {
             let now = Duration::from_nanos(step.at_ns);
             match step.action {
                 Action::Take(cost) | Action::Race { cost, .. } => Ok(limiter.take(now, cost.get())),
+                Action::Acquire { cost, .. } => {
+                    granted = limiter.acquire(now.max(granted), cost.get())?;
+                    Ok(Answer { granted_ns: Some(granted.as_nanos() as f64), ..Answer::default() })
+                }
                 Action::Retune(quota) => limiter.retune(now, setup(quota)).map(|()| Answer::default()),
             }
         });

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::catalogue::parts::DENIALS_STORE_NOTHING;
 use super::evidence::{Evidence, Fit};
-use super::model::{Model, SECOND, Stage, Tweak};
+use super::model::Model;
+use super::state::{SECOND, Stage, Tweak};
 use super::{Fault, all};
 use crate::core::{Positive, Refill, Remaining, Traits};
 use crate::corpus::{Failure, Graded};

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::mem::discriminant;
 
-use super::model::{Model, State};
+use super::model::Model;
+use super::state::State;
 use crate::core::{Answer, Output};
 use crate::corpus::{Failure, Grade, Graded, Reply, grade, outside_traits};
 use crate::drivers::Hello;
@@ -105,7 +106,7 @@ impl<'a> Evidence<'a> {
         model.play(graded.case, lead, |modelled, state| {
             let agrees = |output| agree(output, &answers[agreed], &modelled, state);
             if agreed == wrong_step {
-                let is_wrong_too = |failure: &Failure| matches!(failure, Failure::Wrong(mismatch) if modelled.get(wrong_output).is_some_and(|value| !mismatch.accepted.contains(value)));
+                let is_wrong_too = |failure: &Failure| matches!(failure, Failure::Wrong(mismatch) if modelled.get(wrong_output).or((wrong_output == Output::GrantedNs).then_some(f64::INFINITY)).is_some_and(|value| !mismatch.accepted.contains(value)));
                 explains = agrees(Output::Allowed) && agrees(wrong_output) && (is_wrong_too(failure) || (wrong_output == Output::WaitSeconds && state.wait_slip > 0.0));
             }
             let goes_on = agrees(Output::Allowed) && agrees(Output::Admitted) && agrees(Output::TokensRemaining) && (agreed < wrong_step || explains);
@@ -152,7 +153,10 @@ fn agree(output: Output, answer: &Answer, modelled: &Answer, state: &State) -> b
     let token_noise = state.noise() + 2.0 * REPORTED_TOKENS.0;
     let noise = match output {
         Output::Allowed | Output::Admitted | Output::CanSatisfy => 0.0,
-        Output::WaitSeconds => (token_noise / state.rate).min(expected.abs() * 1e-3 + 1e-5) + expected.abs() * 1e-9,
+        Output::GrantedNs => token_noise / state.rate * 1e9 + 3e3,
+        Output::WaitSeconds | Output::ResetSeconds => {
+            (token_noise / state.rate).min(expected.abs() * 1e-3 + 1e-5) + expected.abs() * 1e-9
+        }
         _ => token_noise + expected.abs() * 1e-9,
     };
     let slip = if output == Output::WaitSeconds { state.wait_slip } else { 0.0 };

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::model::{Model, Tweak};
+use super::model::Model;
+use super::state::Tweak;
 use crate::core::Traits;
 
 #[derive(Debug, Serialize)]

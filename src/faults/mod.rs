@@ -5,6 +5,8 @@ mod diagnosis;
 mod evidence;
 mod fault;
 mod model;
+mod state;
+mod waiters;
 
 pub use catalogue::{all, caught_by};
 pub use diagnosis::{Finding, diagnose};

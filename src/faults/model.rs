@@ -1,127 +1,14 @@
 //! One bucket in doubles, worked in stages. A fault is a change to its state after some stage.
 
-use crate::core::{Action, Answer, Input, Quota, Rate, Refill, Remaining, Tokens, TokensPerSecond, Traits};
+use super::state::{SECOND, Stage, State, Tweak, ceil_to, floor_to};
+use crate::core::{Action, Answer, Input, Positive, Quota, Rate, Refill, Remaining, Starts, Traits};
 use crate::corpus::{Breakage, Case, Reply, Scenario, Trace};
-use crate::grade::balance_noise;
-
-/// Times are in nanoseconds, which the protocol keeps exact as doubles.
-pub(super) const SECOND: f64 = 1e9;
-pub(super) const MILLISECOND: f64 = 1e6;
-pub(super) const MICROSECOND: f64 = 1e3;
-
-/// The stages in order, each with what it sets.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Stage {
-    /// `capacity`, `rate`, `tokens`, and the flags about the whole limiter. Once for each bucket.
-    Setup,
-    /// `now`, `cost`.
-    Request,
-    /// `elapsed`, `next_stamp`.
-    Elapse,
-    /// `earned`.
-    Earn,
-    /// `available`.
-    Cap,
-    /// `allowed`.
-    Decide,
-    /// `left`, which is then stored with `next_stamp`.
-    Charge,
-    /// `remaining`, `wait`, `can_satisfy`.
-    Report,
-    /// The same three, rounded as the traits say.
-    Round,
-    /// In place of `Decide` and what follows: `capacity`, `rate`, `left`.
-    Retune,
-}
-
-pub(super) type Tweak = (Stage, fn(&mut State));
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct State {
-    pub capacity: f64,
-    pub rate: f64,
-    /// The rate as it was given: this many tokens every `period` seconds.
-    pub batch: f64,
-    pub period: f64,
-    pub old_rate: f64,
-    pub epoch: f64,
-    /// The declared wait resolution in seconds, or 0.
-    pub wait_unit: f64,
-    pub shares_keys: bool,
-    pub loses_updates: bool,
-    pub accepts_invalid: bool,
-    pub throws: bool,
-    // Kept between requests.
-    pub tokens: f64,
-    pub stamp: f64,
-    /// When it was first and last written to. `None` for a new bucket.
-    pub written: Option<(f64, f64)>,
-    // Worked out for each request.
-    pub now: f64,
-    pub cost: f64,
-    pub elapsed: f64,
-    pub next_stamp: f64,
-    pub earned: f64,
-    pub available: f64,
-    pub allowed: bool,
-    pub left: f64,
-    pub writes: bool,
-    pub remaining: f64,
-    pub wait: f64,
-    /// How much shorter the wait comes out in a limiter whose doubles land a hair under it.
-    pub wait_slip: f64,
-    pub can_satisfy: bool,
-}
-
-impl State {
-    pub fn fill_time(&self) -> f64 {
-        self.capacity / self.rate
-    }
-
-    /// How far a correct limiter's balance may be from this one.
-    pub fn noise(&self) -> f64 {
-        balance_noise(Tokens(self.capacity), TokensPerSecond(self.rate)).0
-    }
-
-    /// Stores nothing for this request.
-    pub fn discard(&mut self) {
-        (self.left, self.next_stamp, self.writes) = (self.tokens, self.stamp, false);
-    }
-
-    /// Starts afresh if nothing was written for `lifetime` seconds.
-    pub fn expire_after(&mut self, lifetime: f64) {
-        if self.written.is_some_and(|(_, last)| lifetime <= 0.0 || self.now - last > lifetime * SECOND) {
-            (self.tokens, self.stamp, self.written) = (self.capacity, self.now, None);
-        }
-    }
-
-    /// Rounds the wait down to a multiple of `unit`.
-    pub fn cut_wait_to(&mut self, unit: f64) {
-        let cut = floor_to(self.wait, unit);
-        (self.wait, self.wait_slip) = (cut, if cut > 0.0 && self.wait - cut < 1e-5 { unit } else { 0.0 });
-    }
-
-    fn set_quota(&mut self, quota: Quota) {
-        (self.capacity, self.rate) = (quota.capacity.get(), quota.refill_rate.per_second());
-        (self.batch, self.period) = (quota.refill_rate.tokens() as f64, quota.refill_rate.period_s() as f64);
-    }
-}
-
-/// Rounds down to a multiple of `unit`, as exact arithmetic would have.
-pub(super) fn floor_to(value: f64, unit: f64) -> f64 {
-    let units = value / unit;
-    (if (units - units.round()).abs() < 1e-9 { units.round() } else { units.floor() }) * unit
-}
-
-pub(super) fn ceil_to(value: f64, unit: f64) -> f64 {
-    -floor_to(-value, unit)
-}
 
 /// A limiter with some traits and some faults.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(super) traits: Traits,
-    tweaks: [Vec<fn(&mut State)>; Stage::Retune as usize + 1],
+    tweaks: [Vec<fn(&mut State)>; Stage::Cancel as usize + 1],
 }
 
 impl Model {
@@ -165,6 +52,9 @@ impl Model {
                 let mut state = self.preset(input);
                 visit(self.take(&mut state, input.elapsed.get() * SECOND, input.request_count.get(), lead(0)), &state);
             }
+            Scenario::Trace(trace) if case.suite.waits() => {
+                self.serve_waiters(trace, case.suite).iter().all(|(answer, state)| visit(*answer, state));
+            }
             Scenario::Trace(trace) => self.play_trace(trace, lead, visit),
         }
     }
@@ -175,15 +65,18 @@ impl Model {
         lead: impl Fn(usize) -> Option<bool>,
         mut visit: impl FnMut(Answer, &State) -> bool,
     ) {
-        let mut new =
-            State { epoch: trace.epoch_s as f64 * SECOND, tokens: trace.quota.capacity.get(), ..State::default() };
-        new.set_quota(trace.quota);
-        let new = self.setup(new);
-        let mut shared = new;
-        let mut steps = trace.replay(new, |own, index, step| {
+        let new = self.new_bucket(trace);
+        let (mut shared, mut keys, mut wipes) = (new, 0, 0);
+        let mut steps = trace.replay((new, None), |(own, wipes_seen), index, step| {
+            if wipes_seen.replace(wipes) != Some(wipes) {
+                (*own, keys) = (new, keys + 1);
+            }
+            if new.most_keys > 0 && keys > new.most_keys {
+                (keys, wipes) = (0, wipes + 1);
+            }
             let (state, now) = (if new.shares_keys { &mut shared } else { own }, step.at_ns as f64);
             let answer = match step.action {
-                Action::Take(cost) => self.take(state, now, cost.get(), lead(index)),
+                Action::Take(cost) | Action::Acquire { cost, .. } => self.take(state, now, cost.get(), lead(index)),
                 Action::Race { cost, callers } => self.race(state, now, cost.get(), callers),
                 Action::Retune(quota) => self.retune(state, now, quota),
             };
@@ -192,7 +85,15 @@ impl Model {
         steps.all(|go_on| go_on);
     }
 
+    pub(super) fn new_bucket(&self, trace: &Trace) -> State {
+        let tokens = if self.traits.starts == Starts::Empty { 0.0 } else { trace.quota.capacity.get() };
+        let mut new = State { epoch: trace.epoch_s as f64 * SECOND, tokens, ..State::default() };
+        new.set_quota(trace.quota);
+        self.setup(new)
+    }
+
     fn setup(&self, mut state: State) -> State {
+        state.lends = self.traits.lends;
         state.wait_unit = self.traits.wait_resolution_ns.unwrap_or(0) as f64 / SECOND;
         self.after(Stage::Setup, &mut state);
         state
@@ -207,11 +108,11 @@ impl Model {
     }
 
     #[inline]
-    fn after(&self, stage: Stage, state: &mut State) {
+    pub(super) fn after(&self, stage: Stage, state: &mut State) {
         self.tweaks[stage as usize].iter().for_each(|tweak| tweak(state));
     }
 
-    fn refill(&self, b: &mut State, now: f64, cost: f64) {
+    pub(super) fn refill(&self, b: &mut State, now: f64, cost: f64) {
         let clock_tick = self.traits.clock_resolution_ns.filter(|&tick| tick > 1);
         (b.now, b.cost) = (clock_tick.map_or(now, |tick| floor_to(now, tick as f64)), cost);
         self.after(Stage::Request, b);
@@ -232,11 +133,11 @@ impl Model {
         self.after(Stage::Cap, b);
     }
 
-    fn take(&self, b: &mut State, now: f64, cost: f64, lead: Option<bool>) -> Answer {
+    pub(super) fn take(&self, b: &mut State, now: f64, cost: f64, lead: Option<bool>) -> Answer {
         self.refill(b, now, cost);
-        b.allowed = b.available + 1e-11 >= b.cost;
+        b.allowed = b.available + 1e-11 >= b.needed();
         self.after(Stage::Decide, b);
-        if let Some(allowed) = lead.filter(|_| (b.available - b.cost).abs() <= b.noise().min(0.01)) {
+        if let Some(allowed) = lead.filter(|_| (b.available - b.needed()).abs() <= b.noise().min(0.01)) {
             b.allowed = allowed;
         }
         (b.left, b.writes) = (if b.allowed { b.available - b.cost } else { b.available }, true);
@@ -250,30 +151,41 @@ impl Model {
     }
 
     fn report(&self, b: &mut State) -> Answer {
-        b.can_satisfy = b.allowed || (b.rate > 0.0 && b.cost <= b.capacity);
-        b.wait = if b.allowed || !b.can_satisfy { 0.0 } else { (b.cost - b.available).max(0.0) / b.rate };
-        if b.wait > 0.0 && self.traits.refill != Refill::Continuous {
-            let tick = if self.traits.refill == Refill::Interval { b.period } else { 1.0 / b.rate };
-            b.wait = ceil_to(b.wait, tick) - ((b.now - b.stamp) / SECOND).clamp(0.0, tick);
-        }
+        b.can_satisfy = b.allowed || (b.rate > 0.0 && b.needed() <= b.capacity);
+        b.wait = if b.allowed || !b.can_satisfy { 0.0 } else { self.time_to_earn(b, b.needed() - b.available) };
+        b.reset = if b.rate > 0.0 { self.time_to_earn(b, b.capacity - b.left) } else { 0.0 };
         self.after(Stage::Report, b);
-        let shown =
-            |tokens: f64| if self.traits.remaining == Remaining::Floor { floor_to(tokens, 1.0) } else { tokens };
+        let unit = if self.traits.remaining == Remaining::Floor {
+            Some(1.0)
+        } else {
+            self.traits.balance_resolution.map(Positive::get)
+        };
+        let shown = |tokens: f64| unit.map_or(tokens, |unit| floor_to(tokens, unit));
         b.remaining = shown(b.remaining);
         if b.wait_unit > 0.0 {
-            b.wait = ceil_to(b.wait, b.wait_unit);
+            (b.wait, b.reset) = (ceil_to(b.wait, b.wait_unit), ceil_to(b.reset, b.wait_unit));
         }
         self.after(Stage::Round, b);
         Answer {
             allowed: Some(b.allowed),
-            admitted: None,
             tokens_available: Some(shown(b.available)),
             tokens_remaining: Some(b.remaining),
             tokens_consumed: Some(if b.allowed { b.cost } else { 0.0 }),
-            deficit: Some(if b.allowed { 0.0 } else { b.cost - shown(b.available) }),
+            deficit: Some(if b.allowed { 0.0 } else { b.needed() - shown(b.available) }),
             wait_seconds: Some(b.wait),
             can_satisfy: Some(b.can_satisfy),
+            reset_seconds: Some(b.reset),
+            ..Answer::default()
         }
+    }
+
+    fn time_to_earn(&self, b: &State, tokens: f64) -> f64 {
+        let time = tokens.max(0.0) / b.rate;
+        if time == 0.0 || self.traits.refill == Refill::Continuous {
+            return time;
+        }
+        let tick = if self.traits.refill == Refill::Interval { b.period } else { 1.0 / b.rate };
+        (ceil_to(time, tick) - ((b.now - b.stamp) / SECOND).clamp(0.0, tick)).max(0.0)
     }
 
     fn race(&self, b: &mut State, now: f64, cost: f64, callers: u32) -> Answer {

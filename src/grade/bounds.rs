@@ -17,13 +17,17 @@ pub struct Bounds {
     pub deficit: Span<Tokens>,
     pub can_satisfy: Span<bool>,
     pub wait_seconds: Span<Seconds>,
+    pub reset_seconds: Span<Seconds>,
+    /// When a call that waits may be served, since the start. One that is never served counts as at infinity.
+    pub granted: Span<Seconds>,
 }
 
 const EITHER: Span<bool> = Span { low: false, high: true };
 const ANY_TOKENS: Span<Tokens> = Span { low: Tokens(f64::NEG_INFINITY), high: Tokens(f64::INFINITY) };
+const ANY_TIME: Span<Seconds> = Span { low: Seconds(f64::NEG_INFINITY), high: Seconds(f64::INFINITY) };
 
 impl Bounds {
-    pub(super) const ANY: Self = Self {
+    pub const ANY: Self = Self {
         allowed: EITHER,
         admitted: Span { low: 0, high: u32::MAX },
         tokens_available: ANY_TOKENS,
@@ -31,7 +35,9 @@ impl Bounds {
         tokens_consumed: ANY_TOKENS,
         deficit: ANY_TOKENS,
         can_satisfy: EITHER,
-        wait_seconds: Span { low: Seconds(f64::NEG_INFINITY), high: Seconds(f64::INFINITY) },
+        wait_seconds: ANY_TIME,
+        reset_seconds: ANY_TIME,
+        granted: ANY_TIME,
     };
 
     /// The span for one output, as [`Answer::get`] gives its value.
@@ -46,13 +52,15 @@ impl Bounds {
             Output::Deficit => self.deficit.map(f64::from),
             Output::CanSatisfy => self.can_satisfy.map(f64::from),
             Output::WaitSeconds => self.wait_seconds.map(f64::from),
+            Output::ResetSeconds => self.reset_seconds.map(f64::from),
+            Output::GrantedNs => self.granted.map(|at| at.0 * 1e9),
         }
     }
 
     /// Finds the first output of `answer` that is out of bounds.
     #[inline]
     pub fn judge(&self, step: usize, answer: &Answer) -> Result<(), Mismatch> {
-        let check = |output| match answer.get(output) {
+        let check = |output| match answer.get(output).or((output == Output::GrantedNs).then_some(f64::INFINITY)) {
             Some(got) if !self.get(output).contains(got) => {
                 Err(Mismatch { step, output, accepted: self.get(output), got })
             }
@@ -60,6 +68,7 @@ impl Bounds {
         };
         check(Output::Allowed)?;
         check(Output::Admitted)?;
+        check(Output::GrantedNs)?;
         Output::OPTIONAL.into_iter().try_for_each(check)
     }
 
@@ -72,13 +81,15 @@ impl Bounds {
         let near = |output| Span::point(value(output)).widened(value(output) * relative);
         let balance =
             |output| as_reported(Span::point(Tokens(value(output))), Tokens(value(output) * relative), traits);
-        let (mut deficit, mut wait) = (near(Output::Deficit), near(Output::WaitSeconds));
+        let mut deficit = near(Output::Deficit);
         if !allowed && traits.remaining == Remaining::Floor {
             deficit.high += value(Output::TokensAvailable).fract() + deficit.high * f64::EPSILON;
         }
-        if let Some(resolution_ns) = traits.wait_resolution_ns.filter(|_| wait.high > 0.0) {
-            wait.high = wait.high.max((value(Output::WaitSeconds) + resolution_ns as f64 / 1e9) * (1.0 - 1e-12));
-        }
+        let resolution = traits.wait_resolution_ns.unwrap_or(0) as f64 / 1e9;
+        let rounded_up = |output| {
+            let longest = if value(output) > 0.0 { (value(output) + resolution) * (1.0 - 1e-12) } else { 0.0 };
+            Span { high: near(output).high.max(longest), ..near(output) }.map(Seconds)
+        };
         Self {
             allowed: Span::point(allowed),
             tokens_available: balance(Output::TokensAvailable),
@@ -86,7 +97,8 @@ impl Bounds {
             tokens_consumed: near(Output::TokensConsumed).map(Tokens),
             deficit: deficit.map(Tokens),
             can_satisfy: exact.can_satisfy.map_or(EITHER, Span::point),
-            wait_seconds: wait.map(Seconds),
+            wait_seconds: rounded_up(Output::WaitSeconds),
+            reset_seconds: if exact.reset_seconds.is_some() { rounded_up(Output::ResetSeconds) } else { ANY_TIME },
             ..Self::ANY
         }
     }
@@ -94,8 +106,11 @@ impl Bounds {
 
 /// How a balance in this span may be reported.
 pub(super) fn as_reported(balance: Span<Tokens>, noise: Tokens, traits: &Traits) -> Span<Tokens> {
-    let low = if traits.remaining == Remaining::Floor { Tokens(balance.low.0.max(0.0).floor()) } else { balance.low };
-    Span { low, ..balance }.widened(noise)
+    let low = if traits.remaining == Remaining::Floor { Tokens(balance.low.0.floor()) } else { balance.low };
+    // A debt may be reported as a balance of 0.
+    let (low, high) =
+        if traits.lends { (low, balance.high.max(Tokens::ZERO)) } else { (low.max(Tokens::ZERO), balance.high) };
+    Span { low, high }.widened(noise)
 }
 
 /// An output that is out of bounds.
@@ -116,6 +131,21 @@ impl fmt::Display for Mismatch {
             Output::Allowed if got == 1.0 => f.write_str("allowed, and must be denied"),
             Output::Allowed => f.write_str("denied, and must be allowed"),
             Output::CanSatisfy => write!(f, "{output} is {}, and must be {}", got == 1.0, got != 1.0),
+            Output::GrantedNs => {
+                let time = |nanos: f64| {
+                    Span::point(nanos / 1e9).widened((got - nanos).abs().min(1e6) / 1e11).describe(f64::NAN)
+                };
+                let served = if got.is_finite() {
+                    format!("served at {} s", Number(got.round() / 1e9))
+                } else {
+                    "never served".to_owned()
+                };
+                match accepted.low {
+                    f64::INFINITY => write!(f, "{served}, after it was cancelled"),
+                    earliest if got < earliest => write!(f, "{served}, and must wait until {} s", time(earliest)),
+                    _ => write!(f, "{served}, and must be served by {} s", time(accepted.high)),
+                }
+            }
             _ => write!(f, "{output} is {}, and must be {}", Number(got), accepted.describe(got)),
         }
     }

@@ -7,31 +7,32 @@
 //! Where a time is known only to lie in a span, the fast bucket is kept at its start and read at its end, and the slow
 //! one the other way round.
 
-use super::bounds::{Bounds, as_reported};
-use super::slack::{LONGEST_WAIT, Pace, REPORTED_TOKENS, clock_noise, token_noise};
+use super::slack::{Pace, REPORTED_TOKENS, clock_noise, timestamp_rounding, token_noise};
 use super::span::Span;
 use super::terms::{Start, Terms};
-use crate::core::{Action, Answer, Input, Nanos, Quota, Rate, Refill, Seconds, Tokens};
+use crate::core::{Input, Nanos, Quota, Rate, Refill, Seconds, Tokens};
 
 #[derive(Clone, Debug)]
 pub(super) struct Envelope<'a> {
-    terms: Terms<'a>,
-    capacity: Tokens,
-    pace: Pace,
+    pub terms: Terms<'a>,
+    pub capacity: Tokens,
+    pub pace: Pace,
     /// The slow and the fast bucket. They are capped only when spent from, so that a long rest shows as an excess.
-    plain: Span<Tokens>,
+    pub plain: Span<Tokens>,
     /// What the limiter's balance can be at this instant.
-    balance: Span<Tokens>,
+    pub balance: Span<Tokens>,
     /// Whether all that was spent since the bucket was surely full is whole, so that `balance` needs no margin.
     whole: bool,
-    on_grid: bool,
-    latest: Span<Nanos>,
+    pub on_grid: bool,
+    pub latest: Span<Nanos>,
     /// How far the clock is behind the latest time seen.
-    behind: Seconds,
+    pub behind: Seconds,
     /// Whether it is a trace, whose limiter may keep more than it reports.
-    is_trace: bool,
-    /// How far a float timestamp that is moved on by sums may have strayed. It touches waits alone.
-    drift: Seconds,
+    pub is_trace: bool,
+    /// Whether it has had a step. Until then, a bucket that starts empty may not exist.
+    used: bool,
+    /// How far a float timestamp has strayed upwards at this instant.
+    strayed: Tokens,
 }
 
 impl<'a> Envelope<'a> {
@@ -72,7 +73,8 @@ impl<'a> Envelope<'a> {
             latest: Span::default(),
             behind: Seconds::ZERO,
             is_trace: false,
-            drift: Seconds::ZERO,
+            used: false,
+            strayed: Tokens::ZERO,
         }
     }
 
@@ -82,12 +84,12 @@ impl<'a> Envelope<'a> {
         self.behind = before.low.since(at.high);
         let is_exact = self.latest.only().is_some();
         if self.latest != before || !is_exact {
-            if before.high > Nanos(0) {
-                self.drift = self.drift + self.terms.epoch * (f64::EPSILON / 2.0);
-            }
             self.on_grid &= is_exact;
-            self.refill(at.high.since(before.high), at.low.since(before.low), self.latest.high.0 as f64);
+            let may_be_new = !self.used && self.terms.start == Start::Empty;
+            let slow_elapsed = if may_be_new { Seconds::ZERO } else { at.high.since(before.high) };
+            self.refill(slow_elapsed, at.low.since(before.low), self.latest.high.0 as f64);
         }
+        self.used = true;
     }
 
     fn refill(&mut self, slow_elapsed: Seconds, fast_elapsed: Seconds, now_ns: f64) {
@@ -95,6 +97,7 @@ impl<'a> Envelope<'a> {
         if self.pace.rate.0 == 0.0 {
             return;
         }
+        self.strayed = Tokens::ZERO;
         self.plain = Span {
             low: self.plain.low + slow_elapsed * self.pace.slowest,
             high: self.plain.high + fast_elapsed * self.pace.fastest,
@@ -108,40 +111,39 @@ impl<'a> Envelope<'a> {
     }
 
     /// How wrong the limiter may be about the time between an earlier step and this one.
-    fn clock_error(&self) -> Seconds {
+    pub fn clock_error(&self) -> Seconds {
         let tick = if self.on_grid { Seconds::ZERO } else { self.pace.tick };
         clock_noise(self.terms.epoch + self.latest.high.since(Nanos(0))) + tick
     }
 
     /// How far its balance may be from a plain bucket's.
-    fn slack(&self) -> Tokens {
+    pub fn slack(&self) -> Tokens {
         self.clock_error() * self.pace.fastest + token_noise(self.capacity)
     }
 
     /// The balance as the limiter may see it when it weighs `cost`.
-    fn balance_for(&self, cost: Tokens) -> Span<Tokens> {
-        self.balance.widened(if self.whole && is_whole(cost) { Tokens::ZERO } else { token_noise(self.capacity) })
+    pub fn balance_for(&self, cost: Tokens) -> Span<Tokens> {
+        let noise = token_noise(self.capacity);
+        self.balance.widened(match self.timestamp_rounding(Tokens(1.0)) {
+            Some(rounding) => noise + rounding * 4.0,
+            None if self.whole && is_whole(cost) => Tokens::ZERO,
+            None => noise,
+        })
+    }
+
+    fn timestamp_rounding(&self, cost: Tokens) -> Option<Tokens> {
+        let (rate, now) = (self.pace.rate, self.terms.epoch + self.latest.high.since(Nanos(0)));
+        (self.terms.traits.float_timestamp && rate.0 > 0.0)
+            .then(|| timestamp_rounding(now + self.capacity / rate, rate, cost))
     }
 
     /// The least balance at which a request passes.
-    fn needed_for(&self, cost: Tokens) -> Tokens {
-        if self.terms.lends { Tokens::ZERO } else { cost }
-    }
-
-    /// The bounds on the answer to one step. Carries on from the verdict in `answer`.
-    pub fn act(&mut self, action: Action, answer: &Answer) -> Bounds {
-        match action {
-            Action::Take(cost) => self.take(Tokens(cost.get()), answer.allowed == Some(true)),
-            Action::Race { cost, callers } => self.race(Tokens(cost.get()), callers, answer.admitted.unwrap_or(0)),
-            Action::Retune(quota) => {
-                self.retune(quota);
-                Bounds::ANY
-            }
-        }
+    pub fn needed_for(&self, cost: Tokens) -> Tokens {
+        if self.terms.traits.lends { Tokens::ZERO } else { cost }
     }
 
     /// Takes `count` requests of `cost` off the balance. `rightly` is whether it could cover them.
-    fn spend(&mut self, cost: Tokens, count: u32, rightly: bool) {
+    pub fn spend(&mut self, cost: Tokens, count: u32, rightly: bool) {
         let (spent, least_left) = (cost * f64::from(count), self.needed_for(cost) - cost);
         let written_off = if rightly { Tokens::ZERO } else { least_left - (self.balance.high - spent) };
         self.plain = self.plain.capped(self.capacity).less(spent - written_off);
@@ -150,85 +152,31 @@ impl<'a> Envelope<'a> {
         self.plain.low = self.plain.low.max(least_left - self.slack()).min(self.plain.high);
         self.balance.low = self.balance.low.max(least_left).min(self.balance.high);
         self.whole &= is_whole(cost);
+        if let Some(rounding) = self.timestamp_rounding(cost).map(|rounding| rounding * f64::from(count)) {
+            // However it rounds, no more than the capacity may pass at one instant.
+            let upwards = rounding.min(Tokens(0.5) - self.strayed);
+            self.plain = self.plain.widened(rounding);
+            self.balance = Span { low: self.balance.low - rounding, high: self.balance.high + upwards };
+            self.strayed = self.strayed + upwards;
+        }
     }
 
-    fn take(&mut self, cost: Tokens, allowed: bool) -> Bounds {
-        let (balance, needed) = (self.balance_for(cost), self.needed_for(cost));
-        let noise = token_noise(self.capacity) + if self.is_trace { REPORTED_TOKENS } else { Tokens::ZERO };
-        let mut bounds = Bounds { allowed: balance.map(|balance| balance >= needed), ..Bounds::ANY };
-        let reported = |balance| as_reported(self.in_millitokens(balance), noise, self.terms.traits);
-        if allowed {
-            let available = Span { low: balance.low.max(needed), ..balance };
-            bounds.tokens_available = reported(available);
-            bounds.tokens_remaining = reported(available.less(cost));
-            bounds.tokens_consumed = Span::point(cost).widened(noise);
-            bounds.deficit = Span::point(Tokens::ZERO).widened(noise);
-            bounds.can_satisfy = Span::point(true);
-            bounds.wait_seconds = Span::point(Seconds::ZERO);
-            self.spend(cost, 1, bounds.allowed.high);
-            return bounds;
-        }
-        let available = balance.capped(needed);
-        bounds.tokens_available = reported(available);
-        bounds.tokens_remaining = bounds.tokens_available;
-        bounds.tokens_consumed = Span::point(Tokens::ZERO);
-        bounds.deficit = bounds.tokens_available.short_of(needed);
-        let margin =
-            if needed == self.capacity || is_whole(needed) { Tokens::ZERO } else { token_noise(self.capacity) };
-        bounds.can_satisfy =
-            Span::point(self.capacity).widened(margin).map(|most| self.pace.rate.0 > 0.0 && needed <= most);
-        bounds.wait_seconds = match bounds.can_satisfy.only() {
-            Some(false) => Span::point(Seconds::ZERO),
-            Some(true) => self.wait(needed, available, noise),
-            None => Span { low: Seconds::ZERO, ..self.wait(needed, available, noise) },
-        };
-        bounds
+    pub fn may_have_kept(&mut self, tokens: Tokens) {
+        self.plain.low = self.plain.low.min(self.capacity) - tokens;
+        self.balance.low = self.balance.low - tokens;
+    }
+
+    pub fn reported_noise(&self) -> Tokens {
+        token_noise(self.capacity) + if self.is_trace { REPORTED_TOKENS } else { Tokens::ZERO }
     }
 
     /// A store of millitokens that carries the rest decides rightly, and reports less than it holds.
-    fn in_millitokens(&self, balance: Span<Tokens>) -> Span<Tokens> {
-        let cut = Tokens((balance.low.0 * 1e3).floor() / 1e3);
-        if self.is_trace { Span { low: balance.low.min(cut), ..balance } } else { balance }
+    pub fn cut_for_report(&self, balance: Span<Tokens>) -> Span<Tokens> {
+        let Some(unit) = self.terms.traits.balance_resolution else { return balance };
+        Span { low: balance.low.min(Tokens((balance.low.0 / unit.get()).floor() * unit.get())), ..balance }
     }
 
-    fn wait(&self, needed: Tokens, available: Span<Tokens>, noise: Tokens) -> Span<Seconds> {
-        let deficit = self.in_millitokens(available).widened(noise).short_of(needed);
-        let error = self.clock_error() + self.drift;
-        let resolution = Nanos(self.terms.traits.wait_resolution_ns.unwrap_or(0)).since(Nanos(0));
-        // Ticks counted from 1970 come early for a bucket that was made between two of them.
-        let is_between_ticks = self.on_grid && !self.pace.is_on_grid(self.terms.epoch.0 * 1e9);
-        let early = if is_between_ticks { self.pace.tick } else { Seconds::ZERO };
-        let low = (deficit.low / self.pace.fastest - error - early).max(Seconds::ZERO).min(LONGEST_WAIT);
-        let longest = deficit.high / self.pace.slowest;
-        let high = match self.indisputable_wait(needed, available) {
-            Some(wait) => wait + (resolution - error).max(error + noise / self.pace.rate),
-            None if self.on_grid => self.pace.next_tick(longest) + error + resolution,
-            None => longest + error + resolution,
-        };
-        // After the clock steps back, a limiter may count the wait from either time.
-        Span { low, high: high + self.behind }
-    }
-
-    /// A wait that every number system gets exactly, and that needs no rounding up: one more unit is then a fault.
-    fn indisputable_wait(&self, needed: Tokens, available: Span<Tokens>) -> Option<Seconds> {
-        let is_power_of_two = |value: f64| value > 0.0 && value.to_bits() << 12 == 0;
-        let (deficit, rate) = (needed - available.only()?, self.pace.rate);
-        let (wait, resolution_ns) = (deficit / rate, self.terms.traits.wait_resolution_ns?);
-        // Above 512 a second, a token no longer takes whole nanoseconds.
-        let exact = self.on_grid && is_power_of_two(deficit.0) && is_power_of_two(rate.0) && rate.0 <= 512.0;
-        (exact && (wait.0 * 1e9) % resolution_ns as f64 == 0.0 && self.pace.next_tick(wait) == wait).then_some(wait)
-    }
-
-    fn race(&mut self, cost: Tokens, callers: u32, admitted: u32) -> Bounds {
-        let lent = cost - self.needed_for(cost);
-        let covered = self.balance_for(cost).map(|balance| (((balance + lent).0 / cost.0) as u32).min(callers));
-        if admitted > 0 {
-            self.spend(cost, admitted, admitted <= covered.high);
-        }
-        Bounds { admitted: covered, ..Bounds::ANY }
-    }
-
-    fn retune(&mut self, quota: Quota) {
+    pub fn retune(&mut self, quota: Quota) {
         self.capacity = Tokens(quota.capacity.get());
         self.pace = Pace::new(quota.refill_rate.per_second(), Some(quota.refill_rate), self.terms.traits);
         self.on_grid = self.on_grid && self.pace.is_on_grid(self.latest.high.0 as f64);
@@ -238,7 +186,7 @@ impl<'a> Envelope<'a> {
     }
 }
 
-fn is_whole(tokens: Tokens) -> bool {
+pub(super) fn is_whole(tokens: Tokens) -> bool {
     tokens.0 as i64 as f64 == tokens.0
 }
 

@@ -4,7 +4,7 @@ use super::bounds::Bounds;
 use super::envelope::Envelope;
 use super::span::Span;
 use super::terms::{Start, Terms};
-use crate::core::{Action, Answer, Bucket, Input, Nanos, Quota, Traits, decide};
+use crate::core::{Action, Answer, Bucket, Input, Nanos, Positive, Quota, Tokens, Traits, decide};
 
 /// One thing that a limiter was seen to do.
 #[derive(Clone, Copy, Debug)]
@@ -22,14 +22,13 @@ pub struct Grader<'a>(Method<'a>);
 #[derive(Clone, Debug)]
 enum Method<'a> {
     Tolerant(Envelope<'a>),
-    /// Only for a clock that the kit sets.
+    /// Only for a clock that the kit sets, and for calls that do not wait.
     Exact(Bucket, &'a Traits),
 }
 
 impl<'a> Grader<'a> {
     pub fn new(quota: Quota, terms: Terms<'a>) -> Self {
-        let is_the_cores_design = terms.start == Start::Full && !terms.lends;
-        Self(if is_the_cores_design && terms.strictness.is_exact_for(terms.traits) {
+        Self(if terms.start == Start::Full && terms.strictness.is_exact_for(terms.traits) {
             Method::Exact(Bucket::full(quota), terms.traits)
         } else {
             Method::Tolerant(Envelope::of_quota(quota, terms))
@@ -42,7 +41,13 @@ impl<'a> Grader<'a> {
     pub fn observe(&mut self, Observation { at, action, answer }: Observation<'_>) -> Bounds {
         match &mut self.0 {
             Method::Tolerant(envelope) => {
-                envelope.advance_to(at);
+                // A caller that waits begins once the one before it is served.
+                let began = if matches!(action, Action::Acquire { .. }) {
+                    Span::point(at.high.max(envelope.latest.high))
+                } else {
+                    at
+                };
+                envelope.advance_to(began);
                 envelope.act(action, answer)
             }
             Method::Exact(bucket, traits) => {
@@ -51,6 +56,30 @@ impl<'a> Grader<'a> {
                 bucket.follow(action, answer);
                 Bounds::around(&exact, 1e-12, traits)
             }
+        }
+    }
+
+    /// [`observe`](Self::observe) for a log, which has verdicts alone. From false to true where either is acceptable.
+    #[inline]
+    pub fn observe_verdict(&mut self, at: Span<Nanos>, cost: Positive, allowed: bool) -> Span<bool> {
+        let Method::Tolerant(envelope) = &mut self.0 else {
+            return self.observe(Observation { at, action: Action::Take(cost), answer: &allowed.into() }).allowed;
+        };
+        envelope.advance_to(at);
+        envelope.weigh(Tokens(cost.get()), allowed)
+    }
+
+    /// Notes that the bucket held no more than this at the start of the latest observation, as a denial shows.
+    pub fn held_at_most(&mut self, tokens: Tokens) {
+        if let Method::Tolerant(envelope) = &mut self.0 {
+            (envelope.plain, envelope.balance) = (envelope.plain.capped(tokens), envelope.balance.capped(tokens));
+        }
+    }
+
+    /// Notes that the limiter may, or may not, have kept these tokens of a waiter that was cancelled.
+    pub fn may_have_kept(&mut self, tokens: Tokens) {
+        if let Method::Tolerant(envelope) = &mut self.0 {
+            envelope.may_have_kept(tokens);
         }
     }
 

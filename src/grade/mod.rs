@@ -1,11 +1,13 @@
 //! What a correct limiter may answer, one observation at a time. `docs/grading.md` explains the rules.
 
+mod answers;
 mod bounds;
 mod envelope;
 mod grader;
 mod slack;
 mod span;
 mod terms;
+mod waits;
 
 pub use bounds::{Bounds, Mismatch};
 pub use grader::{Grader, Observation};

@@ -20,6 +20,12 @@ pub(super) fn clock_noise(since_1970: Seconds) -> Seconds {
     Seconds(1e-6) + since_1970 * f64::EPSILON
 }
 
+/// How far one sum moves a balance that is kept as a double's worth of seconds since 1970. It stays under 0.1% of the
+/// cost: a rate so fast that it does not has outgrown the design.
+pub(super) fn timestamp_rounding(since_1970: Seconds, rate: TokensPerSecond, cost: Tokens) -> Tokens {
+    (since_1970 * (f64::EPSILON / 2.0) * rate).min(cost * 1e-3)
+}
+
 /// Both noises as tokens, at any date of this century. The clock's part stays under half a token, so that two whole
 /// balances can still be told apart.
 pub fn balance_noise(capacity: Tokens, rate: TokensPerSecond) -> Tokens {

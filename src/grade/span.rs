@@ -55,7 +55,8 @@ impl Span<Tokens> {
 impl Span {
     /// For people: the roundest number in it if it is narrow beside the miss, else both ends.
     pub fn describe(self, got: f64) -> String {
-        let low = self.low.max(0.0);
+        // Noise reaches below 0, and only a debt stays there.
+        let low = if self.high >= 0.0 { self.low.max(0.0) } else { self.low };
         let miss = (got - self.high).max(low - got);
         if (self.high - low) * 100.0 <= miss || miss.is_nan() {
             // The noise around a large number spans many round ones.

@@ -1,6 +1,6 @@
 //! What a limiter is held to, besides its quota.
 
-use crate::core::{Refill, Seconds, Traits};
+use crate::core::{Refill, Seconds, Starts, Traits};
 
 /// How closely to grade.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,10 +13,12 @@ pub enum Strictness {
 }
 
 impl Strictness {
-    /// Exact grading means nothing for a limiter that declares a coarse clock, refill or rate.
+    /// Exact grading means nothing for a limiter whose traits let it decide otherwise than the core.
     pub fn is_exact_for(self, traits: &Traits) -> bool {
-        let fine_clock = traits.clock_resolution_ns.unwrap_or(0) <= 1;
-        self == Self::Exact && fine_clock && traits.refill == Refill::Continuous && traits.rate_tolerance == 0.0
+        let is_rounded =
+            traits.clock_resolution_ns > Some(1) || traits.float_timestamp || traits.balance_resolution.is_some();
+        let is_other_design = traits.refill != Refill::Continuous || traits.starts != Starts::Full || traits.lends;
+        self == Self::Exact && !is_rounded && !is_other_design && traits.rate_tolerance == 0.0
     }
 }
 
@@ -24,7 +26,7 @@ impl Strictness {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
     Full,
-    #[allow(dead_code, reason = "no trait declares it yet")]
+    /// Made at time 0, or at its first use.
     Empty,
     /// Anything from empty to full, as where a log begins.
     Unknown,
@@ -35,15 +37,14 @@ pub struct Terms<'a> {
     pub traits: &'a Traits,
     pub strictness: Strictness,
     pub start: Start,
-    /// Whether any request passes while the balance is not negative, and leaves a debt.
-    pub lends: bool,
     /// Time 0, since 1970. A float clock is noisier at a later date.
     pub epoch: Seconds,
 }
 
 impl<'a> Terms<'a> {
-    /// A bucket that starts full, at about today's date.
+    /// A new bucket, at about today's date.
     pub fn new(traits: &'a Traits, strictness: Strictness) -> Self {
-        Self { traits, strictness, start: Start::Full, lends: false, epoch: Seconds(2e9) }
+        let start = if traits.starts == Starts::Empty { Start::Empty } else { Start::Full };
+        Self { traits, strictness, start, epoch: Seconds(2e9) }
     }
 }

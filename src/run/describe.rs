@@ -1,7 +1,7 @@
 //! One case in plain text: as it should go, or as it failed.
 
 use crate::core::{Action, Answer, Field, Input, Nanos, Number, Output, Verdict, decide};
-use crate::corpus::{Broken, Case, Failure, Graded, Played, Reply, Scenario, Trace};
+use crate::corpus::{Broken, Case, Failure, Graded, Played, Reply, Scenario, Step, Trace};
 use crate::grade::Mismatch;
 use crate::text::{align_columns, excerpt, printable};
 
@@ -21,6 +21,7 @@ pub fn describe_working(case: &Case) -> String {
             let refusal = Input::from_json(&input.body).err().map(|error| serde_json::json!(error).to_string());
             indented(&format!("{}\n{}", excerpt(&input.body), refusal.unwrap_or_default()))
         }
+        Scenario::Trace(trace) if case.suite.waits() => waiting_steps(trace, Reply::exact(case).answers(), None),
         Scenario::Trace(trace) => expected_steps(trace, Reply::exact(case).answers()),
     }
 }
@@ -30,7 +31,10 @@ pub fn describe_working(case: &Case) -> String {
 pub fn describe_failure(graded: &Graded<'_>) -> String {
     let Some(failure) = graded.failure() else { return String::new() };
     let mut detail = match (failure, &graded.case.scenario) {
-        (Failure::Wrong(mismatch), Scenario::Trace(trace)) => failing_steps(trace, graded.reply.answers(), mismatch),
+        (Failure::Wrong(mismatch), Scenario::Trace(trace)) if graded.case.suite.waits() => {
+            waiting_steps(trace, graded.reply.answers(), Some(mismatch))
+        }
+        (Failure::Wrong(mismatch), Scenario::Trace(trace)) => failing_steps(trace, graded, mismatch),
         (Failure::Wrong(mismatch), Scenario::Step(input, _)) => {
             indented(&format!("{}\n\n{mismatch}", decide(*input).working().join("\n")))
         }
@@ -85,19 +89,19 @@ fn expected_steps(trace: &Trace, answers: &[Answer]) -> String {
     align_columns(&rows)
 }
 
-fn failing_steps(trace: &Trace, answers: &[Answer], mismatch: &Mismatch) -> String {
-    let played: Vec<_> = trace.play_following(answers).take(mismatch.step + 1).collect();
+fn failing_steps(trace: &Trace, graded: &Graded<'_>, mismatch: &Mismatch) -> String {
+    let answers = graded.reply.answers();
+    let played: Vec<_> = trace.play_following(answers, graded.design).take(mismatch.step + 1).collect();
     let mut rows = vec![header(&["expected", "got", ""])];
     rows.extend(abridged(0..played.len(), answers, |index| {
         let (step, got) = (&played[index], verdict(&played[index]));
         let is_wrong = index == mismatch.step;
-        let covered = step.step.action.cost().is_some_and(|cost| step.balance >= cost.into());
         let expected = match (mismatch.output, answers[index].allowed) {
             (Output::Admitted, _) if is_wrong => format!("admit {}", mismatch.accepted.describe(mismatch.got)),
             (Output::Allowed, Some(allowed)) if is_wrong => {
                 if allowed { Verdict::Deny } else { Verdict::Allow }.to_string()
             }
-            (_, Some(allowed)) if allowed != covered => "either".to_owned(),
+            (_, Some(allowed)) if allowed != step.is_covered() => "either".to_owned(),
             _ => got.clone(),
         };
         [row(index, step), vec![expected, got, if is_wrong { format!("<- {}", step.sum()) } else { String::new() }]]
@@ -111,18 +115,49 @@ fn failing_steps(trace: &Trace, answers: &[Answer], mismatch: &Mismatch) -> Stri
     }
 }
 
+/// When each caller is served. A failure stops where the wrong one was served, or should have been.
+fn waiting_steps(trace: &Trace, answers: &[Answer], mismatch: Option<&Mismatch>) -> String {
+    let went_first = |answer: &Answer| {
+        answer.granted_ns.zip(mismatch).is_some_and(|(at, wrong)| at < wrong.got && at <= wrong.accepted.high)
+    };
+    let last =
+        mismatch.map_or(answers.len(), |wrong| answers.iter().rposition(went_first).unwrap_or(0).max(wrong.step));
+    let steps: Vec<_> = trace.steps().take(last + 1).collect();
+    let mut rows = vec![["step", "arrives", "take", "served", ""].map(str::to_owned).to_vec()];
+    let row = |index: usize| {
+        let Step { at_ns, action, .. } = steps[index];
+        let served = match (answers[index].granted_ns, action) {
+            (Some(at), _) => Nanos(at.round() as u64).to_string(),
+            (None, Action::Acquire { cancel_at: Some(at), .. }) => format!("no: cancelled at {at}"),
+            (None, _) => "never".to_owned(),
+        };
+        let wrong = mismatch.filter(|wrong| wrong.step == index).map(|wrong| format!("<- {wrong}"));
+        let cost = action.cost().map(|cost| cost.to_string());
+        vec![
+            (index + 1).to_string(),
+            Nanos(at_ns).to_string(),
+            cost.unwrap_or_default(),
+            served,
+            wrong.unwrap_or_default(),
+        ]
+    };
+    let end = mismatch.map_or(steps.len(), |wrong| wrong.step + 1);
+    rows.extend([0..end, end..steps.len()].into_iter().flat_map(|part| abridged(part, answers, row)));
+    align_columns(&rows)
+}
+
 fn header(more: &[&str]) -> Vec<String> {
     ["step", "time", "take", "balance"].iter().chain(more).map(|&name| name.to_owned()).collect()
 }
 
 fn row(index: usize, played: &Played<'_>) -> Vec<String> {
     let take = match (played.step.action, played.step.key) {
-        (Action::Take(cost), None) => cost.to_string(),
+        (Action::Take(cost), None) | (Action::Acquire { cost, .. }, _) => cost.to_string(),
         (Action::Take(cost), Some(key)) => format!("{cost} from \"{}\"", excerpt(key)),
         (Action::Race { cost, callers }, _) => format!("{cost} by {callers} callers"),
         (Action::Retune(quota), _) => format!("retune to {quota}"),
     };
-    vec![(index + 1).to_string(), Nanos(played.step.at_ns).to_string(), take, played.balance.to_string()]
+    vec![(index + 1).to_string(), Nanos(played.step.at_ns).to_string(), take, played.shown(&played.balance)]
 }
 
 fn verdict(played: &Played<'_>) -> String {
@@ -136,6 +171,8 @@ fn abridged(steps: std::ops::Range<usize>, answers: &[Answer], row: impl Fn(usiz
     }
     let hidden = steps.start + CONTEXT..steps.end - 2 * CONTEXT;
     let allowed = answers[hidden.clone()].iter().filter(|answer| answer.allowed == Some(true)).count();
-    let gap = vec![format!("... {} more steps, {allowed} of them allowed", hidden.len())];
+    let verdicts =
+        if answers[hidden.start].allowed.is_some() { format!(", {allowed} of them allowed") } else { String::new() };
+    let gap = vec![format!("... {} more steps{verdicts}", hidden.len())];
     (steps.start..hidden.start).map(&row).chain([gap]).chain((hidden.end..steps.end).map(&row)).collect()
 }

@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
 
-use bucketproof::Traits;
 use bucketproof::internals::corpus::{Corpus, GoldenFile, Scenario};
 use bucketproof::internals::drivers::write_request;
+use bucketproof::{Suite, Traits};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 
@@ -44,8 +44,9 @@ fn with(document: &Value, key: &str, value: Value) -> Value {
 }
 
 fn the_goldens_are_valid() {
-    let files = GoldenFile::read_all(&repo("goldens")).unwrap();
-    validate("golden.schema.json", files.into_iter().map(|file| file.path)).exits(0);
+    let files = |folder: &str| fs::read_dir(repo("goldens").join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    validate("golden.schema.json", Suite::ALL.iter().flat_map(|suite| files(suite.name()))).exits(0);
+    validate("scenarios.schema.json", files("scenarios")).exits(0);
 }
 
 fn the_bundle_is_valid() {

@@ -4,4 +4,5 @@ mod correct;
 mod diagnosis;
 mod power;
 mod profile;
+mod scenarios;
 mod shrinking;

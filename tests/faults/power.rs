@@ -3,13 +3,13 @@
 use bucketproof::Suite;
 use bucketproof::internals::corpus::{Case, Generator};
 use bucketproof::internals::drivers::Driver;
-use bucketproof::internals::faults::{self, Model};
+use bucketproof::internals::faults::{self, Fault, Model};
 use bucketproof::internals::grade::Strictness;
 use bucketproof::internals::run::run_and_grade;
 
-use crate::profile::{cases, profiles};
+use crate::profile::{Profile, cases, profiles};
 
-fn first_failure(driver: &mut dyn Driver, cases: &[&Case]) -> Option<String> {
+pub fn first_failure(driver: &mut dyn Driver, cases: &[&Case]) -> Option<String> {
     cases.chunks(32).find_map(|cases| {
         let results = run_and_grade(driver, cases, Strictness::Tolerant, &|_| ()).unwrap();
         results.iter().find(|graded| graded.failure().is_some()).map(bucketproof::internals::run::describe_failure)
@@ -33,34 +33,52 @@ fn every_form_of_every_fault_is_caught() {
     assert!(faults::all().count() >= 40);
 }
 
-/// Whether a fault can show is not taken on trust: if any of thousands of generated traces shows it, a golden must too.
-/// The snapshot lists the rest, so that a change to them is seen.
-#[test]
-fn the_trace_suite_catches_whatever_can_show_there() {
-    let (mut missed, mut cannot_show) = (String::new(), String::new());
-    for profile in profiles() {
-        let hello = profile.wrap(Model::correct(profile.traits), &[Suite::Trace]).hello().clone();
-        let generated: Vec<_> = Generator::new(1, &hello.suites, hello.traits).take(4000).collect();
-        cannot_show += &format!("{}:\n", profile.name);
-        for fault in faults::all() {
-            let mut hidden = Vec::new();
-            let forms = profile.forms(fault, &[Suite::Trace]);
-            let count = forms.len();
-            for (name, mut driver) in forms {
-                if first_failure(&mut driver, &cases()).is_none() {
-                    let shown = first_failure(&mut driver, &generated.iter().collect::<Vec<_>>());
-                    missed.extend(shown.map(|shown| format!("{name} with {}:\n{shown}\n", profile.name)));
-                    hidden.push(name);
-                }
-            }
-            if !hidden.is_empty() {
-                cannot_show +=
-                    &format!("  {}\n", if hidden.len() == count { fault.id.to_owned() } else { hidden.join(", ") });
+/// Whether a fault can show is not taken on trust: if any generated case shows it, one of `cases` must too. Gives the
+/// generated failures that `cases` miss, and the faults that nothing shows.
+pub fn misses(profile: &Profile, suite: Suite, cases: &[&Case], generated: &[Case]) -> (Vec<String>, Vec<String>) {
+    let (mut missed, mut cannot_show) = (Vec::new(), Vec::new());
+    for fault in faults::all() {
+        let (mut hidden, forms) = (Vec::new(), profile.forms(fault, &[suite]));
+        let count = forms.len();
+        for (name, mut driver) in forms {
+            if first_failure(&mut driver, cases).is_none() {
+                let shown = first_failure(&mut driver, &generated.iter().collect::<Vec<_>>());
+                missed.extend(shown.map(|shown| format!("MISSED {name} with {}:\n{shown}\n", profile.name)));
+                hidden.push(name);
             }
         }
+        if !hidden.is_empty() {
+            cannot_show.push(if hidden.len() == count { fault.id.to_owned() } else { hidden.join(", ") });
+        }
     }
-    assert!(missed.is_empty(), "no golden catches:\n{missed}");
+    (missed, cannot_show)
+}
+
+/// The snapshot lists what cannot show, so that a change to it is seen.
+#[test]
+fn the_trace_suite_catches_whatever_can_show_there() {
+    let (mut missed, mut cannot_show) = (Vec::new(), String::new());
+    for profile in profiles() {
+        let generated: Vec<_> = Generator::new(1, &[Suite::Trace], profile.traits).take(4000).collect();
+        let (more, hidden) = misses(&profile, Suite::Trace, &cases(), &generated);
+        missed.extend(more);
+        cannot_show += &format!("{}:\n  {}\n", profile.name, hidden.join("\n  "));
+    }
+    assert!(missed.is_empty(), "no golden catches:\n{}", missed.concat());
     insta::assert_snapshot!(cannot_show);
+}
+
+/// A limiter may take the acquire suite alone.
+#[test]
+fn the_acquire_suite_catches_every_fault_of_sleeping_under_each_design() {
+    let is_of_sleeping = |fault: &&Fault| fault.id.contains("sleep");
+    for profile in profiles().iter().filter(|profile| profile.traits.clock_resolution_ns < Some(1_000_000_000)) {
+        for fault in faults::all().filter(is_of_sleeping) {
+            let (name, mut driver) = profile.forms(fault, &[Suite::Acquire]).remove(0);
+            assert!(first_failure(&mut driver, &cases()).is_some(), "{name} with {}", profile.name);
+        }
+    }
+    assert_eq!(faults::all().filter(is_of_sleeping).count(), 5);
 }
 
 #[test]
@@ -75,5 +93,5 @@ fn each_report_that_a_golden_cites_has_a_fault_that_the_golden_catches() {
         }
     }
     assert_eq!(uncaught, [""; 0]);
-    assert_eq!(sources.len(), 30);
+    assert_eq!(sources.len(), 35);
 }

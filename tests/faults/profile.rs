@@ -6,7 +6,7 @@ use bucketproof::internals::core::Output;
 use bucketproof::internals::corpus::{Case, Corpus, Reply};
 use bucketproof::internals::drivers::{Driver, DriverError, Hello};
 use bucketproof::internals::faults::{Fault, Model};
-use bucketproof::{Refill, Remaining, Suite, Traits};
+use bucketproof::{Positive, Refill, Remaining, Starts, Suite, Traits};
 
 pub static CORPUS: LazyLock<Corpus> = LazyLock::new(Corpus::embedded);
 
@@ -24,11 +24,18 @@ pub struct Profile {
 
 const USUAL: &[Output] = &[Output::TokensRemaining, Output::WaitSeconds, Output::CanSatisfy];
 
-pub fn profiles() -> [Profile; 10] {
+pub fn profiles() -> Vec<Profile> {
     let none = Traits::default();
     let whole = Traits { whole_tokens: true, remaining: Remaining::Floor, ..none };
     let ticks = |ns| Traits { clock_resolution_ns: Some(ns), wait_resolution_ns: Some(ns), ..whole };
-    [
+    let only_allowed = |name, traits| Profile { name, traits, outputs: &[] };
+    let limits = Traits {
+        max_rate: Positive::new(1e3),
+        max_period_s: Positive::new(86_400.0),
+        max_idle_s: Positive::new(86_400.0),
+        ..none
+    };
+    vec![
         Profile { name: "all outputs", traits: none, outputs: &Output::OPTIONAL },
         Profile { name: "only allowed", traits: none, outputs: &[] },
         Profile { name: "whole tokens, only allowed", traits: whole, outputs: &[] },
@@ -51,6 +58,21 @@ pub fn profiles() -> [Profile; 10] {
             traits: Traits { unit_cost: true, refill: Refill::Ticked, ..whole },
             outputs: &[],
         },
+        only_allowed("cost 1, only allowed", Traits { unit_cost: true, ..whole }),
+        only_allowed("starts empty, only allowed", Traits { starts: Starts::Empty, ..whole }),
+        only_allowed("lends, only allowed", Traits { lends: true, ..whole }),
+        Profile {
+            name: "starts empty and lends",
+            traits: Traits { starts: Starts::Empty, lends: true, ..none },
+            outputs: USUAL,
+        },
+        only_allowed("float timestamp, only allowed", Traits { float_timestamp: true, ..none }),
+        Profile {
+            name: "millitokens",
+            traits: Traits { balance_resolution: Positive::new(1e-3), ..none },
+            outputs: USUAL,
+        },
+        only_allowed("limits on rate, period and idle time, only allowed", limits),
     ]
 }
 

@@ -6,9 +6,9 @@ use bucketproof::{Positive, Traits};
 
 /// For each (earliest, latest, cost, allowed), at a capacity of 2 and 1 token a second: whether that was acceptable.
 fn accepted(start: Start, lends: bool, seen: &[(f64, f64, f64, bool)]) -> Vec<bool> {
-    let (traits, positive) = (Traits::default(), |number| Positive::new(number).unwrap());
+    let (traits, positive) = (Traits { lends, ..Traits::default() }, |number| Positive::new(number).unwrap());
     let quota = Quota { capacity: positive(2.0), refill_rate: Rate::new(1, 1).unwrap() };
-    let mut grader = Grader::new(quota, Terms { start, lends, ..Terms::new(&traits, Strictness::Tolerant) });
+    let mut grader = Grader::new(quota, Terms { start, ..Terms::new(&traits, Strictness::Tolerant) });
     let observe = |&(low, high, cost, allowed): &(f64, f64, f64, bool)| {
         let at = Span { low, high }.map(|seconds| Nanos((seconds * 1e9) as u64));
         let observation = Observation { at, action: Action::Take(positive(cost)), answer: &allowed.into() };
@@ -24,7 +24,9 @@ fn at(seconds: f64, cost: f64, allowed: bool) -> (f64, f64, f64, bool) {
 #[test]
 fn an_empty_bucket_must_earn_its_first_token() {
     assert_eq!(accepted(Start::Empty, false, &[at(0.9, 1.0, true)]), [false]);
-    assert_eq!(accepted(Start::Empty, false, &[at(0.9, 1.0, false), at(1.1, 1.0, false)]), [true, false]);
+    assert_eq!(accepted(Start::Empty, false, &[at(0.0, 1.0, false), at(1.1, 1.0, false)]), [true, false]);
+    let made_at_first_use = [at(5.0, 1.0, false), at(5.9, 1.0, false), at(6.1, 1.0, false)];
+    assert_eq!(accepted(Start::Empty, false, &made_at_first_use), [true, true, false]);
 }
 
 #[test]

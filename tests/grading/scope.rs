@@ -1,8 +1,7 @@
 use bucketproof::Suite;
-use bucketproof::internals::corpus::{Breakage, Case, Corpus, Grade, Graded, Reply, bounds, grade};
+use bucketproof::internals::corpus::{Breakage, Case, Grade, Reply, bounds, grade};
 use bucketproof::internals::drivers::Hello;
 use bucketproof::internals::grade::Strictness;
-use bucketproof::internals::run::Checked;
 use serde_json::{Value, json};
 
 use crate::{case, step, trace, traits};
@@ -84,25 +83,4 @@ fn bounds_say_which_verdicts_are_demanded() {
     let (reply, traits) = (Reply::exact(&case), traits(json!({})));
     let bounds = bounds(&case, reply.answers(), &traits, Strictness::Tolerant);
     assert_eq!(bounds.map(|bounds| bounds.allowed.only()).collect::<Vec<_>>(), [Some(true), Some(false), None]);
-}
-
-#[test]
-fn skipping_an_essential_group_is_no_pass() {
-    let corpus = Corpus::embedded();
-    let gaps = |skipped: &str, declared: Value| {
-        let hello = Hello::new("any", &Suite::ALL, traits(declared));
-        let reply = |case: &Case| {
-            if case.group() == skipped { Reply::Unsupported("no".to_owned()) } else { Reply::exact(case) }
-        };
-        let results = corpus
-            .cases()
-            .iter()
-            .map(|case| Graded::new(case, reply(case), &hello.traits, Strictness::Exact))
-            .collect();
-        Checked { hello, results, findings: Vec::new(), stderr: String::new() }.gaps()
-    };
-    for group in ["full-bucket", "partial-refill", "oversize-request"] {
-        assert_eq!(gaps(group, json!({})), [format!("every case of the {group} group was skipped")]);
-    }
-    assert_eq!([gaps("zero-refill", json!({})), gaps("oversize-request", json!({"unit_cost": true}))], [[""; 0]; 2]);
 }

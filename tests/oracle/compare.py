@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from random import Random
 
-from exact import answer, run_trace
+from exact import answer, run_trace, run_waiters
 from inputs import draw
 
 
@@ -23,9 +23,11 @@ def bits(value):
 
 def goldens(folder):
     for path in sorted(Path(folder).glob("*.json")):
-        for case in json.loads(path.read_text(encoding="utf-8"))["cases"]:
+        file = json.loads(path.read_text(encoding="utf-8"))
+        run = run_waiters if file["suite"] in ("acquire", "queue") else run_trace
+        for case in file["cases"]:
             if "steps" in case:
-                for number, (step, expected) in enumerate(zip(case["steps"], run_trace(case)), 1):
+                for number, (step, expected) in enumerate(zip(case["steps"], run(case)), 1):
                     yield f"{case['id']} step {number}", expected, step.get("expect")
             else:
                 body = case["body"] if "body" in case else json.dumps(case["input"])

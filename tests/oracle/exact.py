@@ -136,6 +136,26 @@ def settings(given: dict[str, Any]) -> tuple[Fraction, Fraction]:
     return meaning(given["capacity"]), Fraction(rate) if isinstance(rate, str) else meaning(rate)
 
 
+def run_waiters(case: dict[str, Any]) -> list[Answer | None]:
+    """When the last caller of each written step is served, in the order of arrival."""
+    capacity, rate = settings(case)
+    bucket = Bucket(capacity, rate, capacity, Fraction(0))
+    expected: list[Answer | None] = []
+    for step in case["steps"]:
+        start, every = (Fraction(repr(step.get(key, 0))) for key in ("at_s", "every_s"))
+        cost, served = meaning(step["request_count"]), {}
+        for turn in range(step.get("repeat", 1)):
+            bucket.advance(start + turn * every)
+            due_ns = -(-(bucket.seen + max(cost - bucket.balance, 0) / rate) * 10**9 // 1)
+            if "cancel_s" in step and Fraction(repr(step["cancel_s"])) * 10**9 < due_ns:
+                bucket.advance(Fraction(repr(step["cancel_s"])))
+            else:
+                bucket.take(Fraction(due_ns, 10**9), cost)
+                served = {"granted_ns": due_ns}
+        expected.append(served)
+    return expected
+
+
 def run_trace(case: dict[str, Any]) -> list[Answer | None]:
     """What each written step of a golden trace should expect."""
     capacity, rate = settings(case)
@@ -143,7 +163,11 @@ def run_trace(case: dict[str, Any]) -> list[Answer | None]:
     expected: list[Answer | None] = []
     for step in case["steps"]:
         start, every = (Fraction(repr(step.get(key, 0))) for key in ("at_s", "every_s"))
-        bucket = buckets.setdefault(step.get("key"), Bucket(capacity, rate, capacity, start))
+        keys = [step.get("key")] * step.get("repeat", 1)
+        if step.get("numbered"):
+            keys = [f"{key}{number}" for number, key in enumerate(keys, 1)]
+        for key in keys:
+            bucket = buckets.setdefault(key, Bucket(capacity, rate, capacity, start))
         if "retune" in step:
             bucket.advance(start)
             bucket.capacity, bucket.rate = settings(step["retune"])
@@ -151,13 +175,15 @@ def run_trace(case: dict[str, Any]) -> list[Answer | None]:
             expected.append(None)
             continue
         answers = [
-            bucket.take(start + turn * every, meaning(step["request_count"]))
-            for turn in range(step.get("repeat", 1))
+            buckets[key].take(start + turn * every, meaning(step["request_count"]))
+            for turn, key in enumerate(keys)
             for _ in range(step.get("callers", 1))
         ]
         if "repeat" in step or "callers" in step:
             admitted = sum(each["allowed"] for each in answers)
             expected.append({"admitted": admitted, "tokens_remaining": down(bucket.balance)})
+        elif "reset_seconds" in step.get("expect", {}):
+            expected.append({**answers[0], "reset_seconds": up((capacity - bucket.balance) / rate)})
         else:
             expected.append(answers[0])
     return expected

@@ -1,6 +1,6 @@
 //! `bucketproof export`.
 
-use super::cases::Goldens;
+use super::cases::CaseFlags;
 use super::output::print;
 use crate::app::export::{Options, export};
 use crate::drivers::child::catch_interrupts;
@@ -10,12 +10,12 @@ pub struct Args {
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
-    goldens: Goldens,
+    cases: CaseFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
-    let summary = export(&args.goldens.load()?, &args.options)?;
+    let summary = export(&args.cases.load()?, &args.options)?;
     print(&summary.text)?;
     Ok(summary.well)
 }

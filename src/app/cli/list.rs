@@ -1,6 +1,6 @@
 //! `bucketproof list`.
 
-use super::cases::Goldens;
+use super::cases::CaseFlags;
 use super::output::print;
 use crate::corpus::{Case, IdPattern, Suite};
 use crate::text::{align_columns, printable};
@@ -19,11 +19,11 @@ pub struct Args {
     #[arg(long)]
     tag: Option<String>,
     #[command(flatten)]
-    goldens: Goldens,
+    cases: CaseFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
-    let corpus = args.goldens.load()?;
+    let corpus = args.cases.load()?;
     let wanted = |case: &&Case| {
         args.suite.is_none_or(|suite| suite == case.suite)
             && args.tag.as_ref().is_none_or(|wanted| case.tags.iter().any(|tag| tag.eq_ignore_ascii_case(wanted)))

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use super::cases::Goldens;
+use super::cases::CaseFlags;
 use super::output::print;
+use crate::core::{Positive, Quota, Rate};
 use crate::corpus::Case;
 use crate::faults::caught_by;
 use crate::run::describe_case;
@@ -14,13 +15,18 @@ pub struct Args {
     /// The id, as `list` prints it
     id: String,
     #[command(flatten)]
-    goldens: Goldens,
+    cases: CaseFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
-    let corpus = args.goldens.load()?;
+    let mut corpus = args.cases.load()?;
     let id = args.id.trim().to_ascii_lowercase();
-    let Some(case) = corpus.get(&id) else {
+    if let Some(quota) = quota_in(&id).filter(|_| corpus.get(&id).is_none()) {
+        corpus = corpus.at_quotas(&[quota])?;
+    }
+    let Some(case) =
+        corpus.get(&id).or_else(|| corpus.cases().iter().find(|case| case.id.split('@').next() == Some(&id)))
+    else {
         let likeness = |case: &&Case| (case.id.contains(&id), (strsim::sorensen_dice(&case.id, &id) * 1e6) as u32);
         let nearest = corpus.cases().iter().max_by_key(likeness).map_or("", |case| &case.id);
         anyhow::bail!("no case has the id `{}`; the nearest is `{nearest}`", excerpt(&args.id));
@@ -40,4 +46,11 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     }
     print(&text)?;
     Ok(true)
+}
+
+/// The quota that the id of a scenario ends in, as in `burst/after-idle@20:100/60`.
+fn quota_in(id: &str) -> Option<Quota> {
+    let mut parts = id.split_once('@')?.1.split(':');
+    let capacity = Positive::new(parts.next()?.parse().ok()?)?;
+    Some(Quota { capacity, refill_rate: parts.next()?.parse::<Rate>().ok()?.in_whole_terms()? })
 }

@@ -25,6 +25,8 @@ const SCHEMAS: [(&str, &str); 4] = [
 ];
 
 pub(super) fn write(folder: &Path, cases: &[Case], generated: Option<Generated>) -> Result<Manifest> {
+    // The long forms of scenarios could take gigabytes.
+    let cases: &Vec<_> = &cases.iter().filter(|case| !case.is_for_unit_cost_alone()).cloned().collect();
     let mut sums = BTreeMap::new();
     let mut file = |name: &str, fill: &dyn Fn(&mut BufWriter<File>) -> Result<()>| -> Result<()> {
         let path = folder.join(name);
@@ -50,9 +52,11 @@ pub(super) fn write(folder: &Path, cases: &[Case], generated: Option<Generated>)
         // Built from a Windows checkout, the text has CRLF.
         file(&format!("{SCHEMA_FOLDER}/{name}.schema.json"), &|out| Ok(write!(out, "{}", schema.replace('\r', ""))?))?;
     }
+    let quota = cases.iter().find(|case| case.is_scenario()).and_then(|case| Some(case.trace()?.quota));
     if let Some(Generated { cases, seed }) = generated {
         file(GENERATED, &|out| {
             Generator::new(seed, &[Suite::Step, Suite::Trace], Traits::default())
+                .at_quotas(quota.as_slice())
                 .take(cases)
                 .try_for_each(|case| write_line(&case, out))
         })?;

@@ -90,7 +90,8 @@ struct ExportedStep<'a> {
 impl<'a> ExportedStep<'a> {
     fn new((step, (answer, bounds)): (Step<'a>, (&Answer, &Bounds))) -> Self {
         // As in a golden trace, the outputs that follow from the others are left out.
-        let answer = Answer { tokens_available: None, tokens_consumed: None, deficit: None, ..*answer };
+        let answer =
+            Answer { tokens_available: None, tokens_consumed: None, deficit: None, reset_seconds: None, ..*answer };
         Self { step: step.into(), expectation: step.action.cost().map(|_| Expectation::new(&answer, bounds)) }
     }
 }
@@ -110,13 +111,15 @@ impl Expectation {
                 can_satisfy: answer.can_satisfy.filter(|_| bounds.can_satisfy.only().is_some()),
                 ..*answer
             },
-            tie: bounds.admitted.only().is_none() && bounds.allowed.only().is_none(),
+            tie: answer.admitted.map_or(answer.allowed.is_some() && bounds.allowed.only().is_none(), |_| {
+                bounds.admitted.only().is_none()
+            }),
         }
     }
 }
 
 fn given_outputs<S: serde::Serializer>(answer: &Answer, serializer: S) -> Result<S::Ok, S::Error> {
-    let outputs = [Output::Allowed, Output::Admitted].into_iter().chain(Output::OPTIONAL);
+    let outputs = [Output::Allowed, Output::Admitted, Output::GrantedNs].into_iter().chain(Output::OPTIONAL);
     serializer.collect_map(outputs.filter_map(|output| {
         let value = answer.get(output)?;
         let is_flag = matches!(output, Output::Allowed | Output::CanSatisfy);
@@ -137,7 +140,8 @@ impl Tolerance {
             let reaches = answers.iter().zip(bounds).flat_map(|(answer, bounds)| {
                 outputs.iter().filter_map(|&output| {
                     let (expected, span) = (answer.get(output)?, bounds.get(output));
-                    Some((span.high.min(f64::MAX) - expected).max(expected - span.low))
+                    let reach = (span.high.min(f64::MAX) - expected).max(expected - span.low);
+                    Some(if output == Output::GrantedNs { reach / 1e9 } else { reach })
                 })
             });
             two_digits_above(reaches.fold(0.0, f64::max))
@@ -149,7 +153,7 @@ impl Tolerance {
                 Output::TokensConsumed,
                 Output::Deficit,
             ]),
-            seconds: widest(&[Output::WaitSeconds]),
+            seconds: widest(&[Output::WaitSeconds, Output::GrantedNs]),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 
 use super::case::ExportedCase;
-use crate::corpus::{Case, Scenario};
+use crate::corpus::{Case, Scenario, Suite};
 use crate::drivers::child::check_interrupt;
 use crate::text::printable;
 
@@ -14,29 +14,35 @@ type Row = Map<String, Value>;
 /// One CSV file.
 pub(super) struct Table {
     pub file: &'static str,
-    holds: fn(&Scenario) -> bool,
+    holds: fn(&Case) -> bool,
     columns: &'static str,
 }
 
-pub(super) const TABLES: [Table; 3] = [
+pub(super) const TABLES: [Table; 4] = [
     Table {
         file: "step.csv",
-        holds: |scenario| matches!(scenario, Scenario::Step(..)),
+        holds: |case| case.suite == Suite::Step,
         columns: "id capacity refill_rate tokens elapsed request_count tokens_available allowed tokens_remaining \
                   tokens_consumed deficit wait_seconds can_satisfy tie exact_only tolerance_tokens tolerance_seconds \
                   why tags source",
     },
     Table {
         file: "validation.csv",
-        holds: |scenario| matches!(scenario, Scenario::Validation(..)),
+        holds: |case| case.suite == Suite::Validation,
         columns: "id body field why tags source",
     },
     Table {
         file: "trace.csv",
-        holds: |scenario| matches!(scenario, Scenario::Trace(_)),
+        holds: |case| case.trace().is_some() && !case.suite.waits(),
         columns: "id suite step capacity refill_rate refill_tokens refill_period_s epoch_s at_ns key callers \
                   request_count allowed admitted tokens_remaining wait_seconds can_satisfy tie exact_only \
                   tolerance_tokens tolerance_seconds why tags source",
+    },
+    Table {
+        file: "waiting.csv",
+        holds: |case| case.suite.waits(),
+        columns: "id suite step capacity refill_rate refill_tokens refill_period_s epoch_s at_ns request_count \
+                  cancel_ns granted_ns tolerance_seconds why tags source",
     },
 ];
 
@@ -44,7 +50,7 @@ impl Table {
     pub fn write(&self, cases: &[Case], out: impl Write) -> anyhow::Result<()> {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(self.columns.split(' '))?;
-        for row in cases.iter().filter(|case| (self.holds)(&case.scenario)).flat_map(rows) {
+        for row in cases.iter().filter(|case| (self.holds)(case)).flat_map(rows) {
             check_interrupt()?;
             table.write_record(self.columns.split(' ').map(|column| row.get(column).map(cell).unwrap_or_default()))?;
         }

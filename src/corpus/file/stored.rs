@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::inline::{line_each, one_line, raw};
 use crate::core::{Action, Input, InvalidInput, Nanos, Positive, Quota, Rate};
+use crate::corpus::case::check_id_and_why;
 use crate::corpus::{BadInput, Case, Expected, Scenario, StepRun, Suite, Trace};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -46,6 +47,8 @@ struct StoredStep {
     at_s: Nanos,
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<String>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    numbered: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     request_count: Option<Positive>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,6 +59,8 @@ struct StoredStep {
     repeat: Option<NonZeroU32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     every_s: Option<Nanos>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cancel_s: Option<Nanos>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expect: Option<Expected>,
 }
@@ -68,14 +73,7 @@ impl StoredCase {
     }
 
     fn take_scenario(&mut self, suite: Suite) -> Result<Scenario, String> {
-        let is_name =
-            |part: &str| !part.is_empty() && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        if !self.id.split_once('/').is_some_and(|(group, name)| is_name(group) && is_name(name)) {
-            return Err("needs an id of the form group/name, in lower-case letters, digits and -".to_owned());
-        }
-        if self.why.trim().is_empty() {
-            return Err("needs a \"why\"".to_owned());
-        }
+        check_id_and_why(&self.id, &self.why)?;
         let scenario = match suite {
             Suite::Step => Scenario::Step(self.take_input()?, self.take_expect()?),
             Suite::Validation => Scenario::Validation(self.take_bad_input()?, self.take_expect()?),
@@ -124,18 +122,26 @@ impl StoredCase {
     }
 
     fn take_trace(&mut self, suite: Suite) -> Result<Trace, String> {
-        let trace = Trace {
-            quota: Quota {
-                capacity: required("capacity", &mut self.capacity)?,
-                refill_rate: required("refill_rate", &mut self.refill_rate)?,
-            },
+        let (capacity, refill_rate) =
+            (required("capacity", &mut self.capacity)?, required("refill_rate", &mut self.refill_rate)?);
+        let steps = required("steps", &mut self.steps)?;
+        let numbered: Vec<_> = steps.iter().map(|step| step.numbered).collect();
+        let mut trace = Trace {
+            quota: Quota { capacity, refill_rate },
             epoch_s: self.epoch_s.take().unwrap_or_else(|| Trace::default_epoch(&self.id)),
-            runs: required("steps", &mut self.steps)?
-                .into_iter()
-                .map(StoredStep::into_run)
-                .collect::<Result<_, _>>()?,
+            runs: steps.into_iter().map(|step| step.into_run(suite)).collect::<Result<_, _>>()?,
         };
         trace.check(suite)?;
+        // Only now is it known that there are not too many.
+        for (run, _) in trace.runs.iter_mut().zip(numbered).filter(|(_, numbered)| *numbered) {
+            let key = run
+                .key
+                .as_deref()
+                .filter(|key| key.len() <= 256)
+                .ok_or("needs a \"key\" of up to 256 bytes to number")?;
+            run.numbered_keys =
+                (1..=run.repeat).map(|number| [key, itoa::Buffer::new().format(number)].concat()).collect();
+        }
         Ok(trace)
     }
 }
@@ -153,8 +159,12 @@ fn part<T: DeserializeOwned>(key: &str, json: &RawValue) -> Result<T, String> {
 }
 
 impl StoredStep {
-    fn into_run(self) -> Result<StepRun, String> {
+    fn into_run(self, suite: Suite) -> Result<StepRun, String> {
         let action = match (self.request_count, self.callers, self.retune) {
+            (Some(cost), None, None) if suite.waits() => Action::Acquire { cost, cancel_at: self.cancel_s },
+            _ if self.cancel_s.is_some() => {
+                return Err("cancels, which only a waiter of the queue suite may do".to_owned());
+            }
             (Some(cost), None, None) => Action::Take(cost),
             (Some(cost), Some(callers), None) => Action::Race { cost, callers: callers.get() },
             (None, None, Some(quota)) => Action::Retune(quota),
@@ -164,7 +174,7 @@ impl StoredStep {
             return Err(format!("has \"every_s\" without \"repeat\" in the step at {}", self.at_s));
         }
         let (repeat, every) = (self.repeat.map_or(1, NonZeroU32::get), self.every_s.unwrap_or_default());
-        Ok(StepRun { at: self.at_s, action, repeat, every, key: self.key, expect: self.expect })
+        Ok(StepRun { repeat, every, key: self.key, expect: self.expect, ..StepRun::once(self.at_s.0, action) })
     }
 }
 
@@ -173,6 +183,8 @@ impl From<&StepRun> for StoredStep {
         Self {
             at_s: run.at,
             key: run.key.clone(),
+            numbered: !run.numbered_keys.is_empty(),
+            cancel_s: if let Action::Acquire { cancel_at, .. } = run.action { cancel_at } else { None },
             request_count: run.action.cost(),
             callers: if let Action::Race { callers, .. } = run.action { NonZeroU32::new(callers) } else { None },
             retune: if let Action::Retune(quota) = run.action { Some(quota) } else { None },

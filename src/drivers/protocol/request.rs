@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::core::{Action, Input, Number, Positive, Quota};
-use crate::corpus::{Case, Scenario, Step, Trace};
+use crate::corpus::{Case, Scenario, Step, Suite, Trace};
 
 /// Appends the request for `case`, with its line end. No expected value is in it.
 pub fn write_request(id: u64, case: &Case, out: &mut Vec<u8>) {
@@ -13,7 +13,15 @@ pub fn write_request(id: u64, case: &Case, out: &mut Vec<u8>) {
         Scenario::Validation(input, _) => {
             Asked::Validation { input: serde_json::from_str(&input.body).unwrap_or(RawValue::NULL) }
         }
-        Scenario::Trace(trace) => Asked::Trace { quota: trace.quota.into(), epoch_s: trace.epoch_s, steps: trace },
+        Scenario::Trace(trace) => {
+            let until_ns = (case.suite == Suite::Queue).then(|| trace.horizon().0);
+            let sent = SentTrace { quota: trace.quota.into(), epoch_s: trace.epoch_s, until_ns, steps: trace };
+            match case.suite {
+                Suite::Acquire => Asked::Acquire(sent),
+                Suite::Queue => Asked::Queue(sent),
+                _ => Asked::Trace(sent),
+            }
+        }
     };
     serde_json::to_writer(&mut *out, &Request { id, asked }).expect("a request is plain data");
     out.push(b'\n');
@@ -37,13 +45,20 @@ enum Asked<'a> {
     Validation {
         input: &'a RawValue,
     },
-    Trace {
-        #[serde(flatten)]
-        quota: SentQuota,
-        epoch_s: u64,
-        #[serde(serialize_with = "unfolded")]
-        steps: &'a Trace,
-    },
+    Trace(SentTrace<'a>),
+    Acquire(SentTrace<'a>),
+    Queue(SentTrace<'a>),
+}
+
+#[derive(Serialize)]
+struct SentTrace<'a> {
+    #[serde(flatten)]
+    quota: SentQuota,
+    epoch_s: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until_ns: Option<u64>,
+    #[serde(serialize_with = "unfolded")]
+    steps: &'a Trace,
 }
 
 fn unfolded<S: Serializer>(trace: &Trace, serializer: S) -> Result<S::Ok, S::Error> {
@@ -76,6 +91,8 @@ pub struct SentStep<'a> {
     callers: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     retune: Option<SentQuota>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cancel_ns: Option<u64>,
 }
 
 impl<'a> From<Step<'a>> for SentStep<'a> {
@@ -86,6 +103,7 @@ impl<'a> From<Step<'a>> for SentStep<'a> {
             request_count: action.cost(),
             callers: if let Action::Race { callers, .. } = action { Some(callers) } else { None },
             retune: if let Action::Retune(quota) = action { Some(quota.into()) } else { None },
+            cancel_ns: if let Action::Acquire { cancel_at: Some(at), .. } = action { Some(at.0) } else { None },
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Faults in how much the bucket holds.
 
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::Tweak;
+use crate::faults::state::Stage::*;
+use crate::faults::state::Tweak;
 
 const ONE_MORE_FITS: Tweak = (Cap, |b| b.available = (b.capacity + 1.0).min(b.tokens + b.earned));
 

@@ -2,8 +2,8 @@
 
 use super::parts::NO_DEBT;
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::{MICROSECOND, MILLISECOND, SECOND};
+use crate::faults::state::Stage::*;
+use crate::faults::state::{MICROSECOND, MILLISECOND, SECOND};
 
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[

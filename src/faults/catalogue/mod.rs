@@ -11,6 +11,7 @@ mod sharing;
 mod spending;
 mod storage;
 mod timing;
+mod waiting;
 
 use super::Fault;
 use super::model::Model;
@@ -18,7 +19,7 @@ use crate::core::Traits;
 use crate::corpus::{Case, Grade, grade};
 use crate::grade::Strictness;
 
-static FAMILIES: [&[Fault]; 8] = [
+static FAMILIES: [&[Fault]; 9] = [
     refill::FAULTS,
     timing::FAULTS,
     capacity::FAULTS,
@@ -27,6 +28,7 @@ static FAMILIES: [&[Fault]; 8] = [
     storage::FAULTS,
     reporting::FAULTS,
     sharing::FAULTS,
+    waiting::FAULTS,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {

@@ -1,6 +1,6 @@
 //! Changes that several faults share.
 
-use crate::faults::model::{Stage, Tweak};
+use crate::faults::state::{Stage, Tweak};
 
 /// No fault by itself: many limiters write only when they admit. It changes how other faults show.
 pub const DENIALS_STORE_NOTHING: Tweak = (Stage::Charge, |b| {

@@ -2,8 +2,8 @@
 
 use super::parts::{DENIALS_STORE_NOTHING, STAMP_MOVES_TO_NOW};
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::{SECOND, Tweak, ceil_to, floor_to};
+use crate::faults::state::Stage::*;
+use crate::faults::state::{SECOND, Tweak, ceil_to, floor_to};
 
 const WHOLE_TOKENS_EARNED: Tweak = (Earn, |b| b.earned = floor_to(b.earned, 1.0));
 

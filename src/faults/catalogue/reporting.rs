@@ -1,8 +1,8 @@
 //! Faults in the wait and the balance that are reported. Verdicts are right.
 
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::{ceil_to, floor_to};
+use crate::faults::state::Stage::*;
+use crate::faults::state::{ceil_to, floor_to};
 
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[
@@ -125,6 +125,18 @@ pub(super) const FAULTS: &[Fault] = &[
         forms: &[
             &[(Report, |b| if !b.allowed { b.remaining = 0.0 })],
             &[(Report, |b| b.remaining = b.available - b.cost)],
+        ],
+    },
+    Fault {
+        id: "reset-is-not-the-time-to-fill",
+        description: "the reset time is not the time until the bucket is full after this request",
+        fix: "divide the tokens missing after the request by the rate",
+        reports: &["https://github.com/limitd/limitd/issues/18"],
+        forms: &[
+            &[(Report, |b| b.reset = (b.capacity - b.available) / b.rate)],
+            &[(Report, |b| b.reset = b.reset.min(1.0 / b.rate))],
+            &[(Report, |b| b.reset = b.fill_time())],
+            &[(Report, |b| b.reset = b.wait)],
         ],
     },
 ];

@@ -1,7 +1,7 @@
 //! Faults with several keys, several callers, or changing settings.
 
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
+use crate::faults::state::Stage::*;
 
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[
@@ -39,5 +39,12 @@ pub(super) const FAULTS: &[Fault] = &[
         fix: "refill at the old rate first, then change it",
         reports: &[],
         forms: &[&[(Retune, |b| b.left = b.tokens.min(b.capacity))]],
+    },
+    Fault {
+        id: "key-table-wiped",
+        description: "the table of keys is emptied when it grows too large, so drained keys come back full",
+        fix: "drop only buckets that are full again, or declare a deliberate bound as max_keys",
+        reports: &["https://github.com/falabellamichael/SignalR.E.A.C.H/pull/76"],
+        forms: &[&[(Setup, |b| b.most_keys = 100)], &[(Setup, |b| b.most_keys = 1024)], &[(Setup, |b| b.most_keys = 10_000)]],
     },
 ];

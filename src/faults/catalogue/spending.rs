@@ -2,8 +2,8 @@
 
 use super::parts::NO_DEBT;
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::{ceil_to, floor_to};
+use crate::faults::state::Stage::*;
+use crate::faults::state::{ceil_to, floor_to};
 
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[

@@ -1,8 +1,8 @@
 //! Faults in how long the state is kept.
 
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::{SECOND, ceil_to, floor_to};
+use crate::faults::state::Stage::*;
+use crate::faults::state::{SECOND, ceil_to, floor_to};
 
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[
@@ -49,9 +49,9 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         id: "lifetime-fixed",
-        description: "the key has a fixed lifetime, so a slow or frozen bucket expires and comes back full",
+        description: "the state is dropped after a fixed idle time, by a lifetime or a sweep, so a slow or frozen bucket comes back full",
         fix: "let it live for at least capacity / rate seconds after each write, and for ever at a rate of 0",
-        reports: &[],
+        reports: &["https://github.com/LemmyNet/lemmy/pull/4560"],
         forms: &[
             &[(Request, |b| b.expire_after(60.0))],
             &[(Request, |b| b.expire_after(3600.0))],

@@ -2,8 +2,8 @@
 
 use super::parts::DENIALS_STORE_NOTHING;
 use crate::faults::Fault;
-use crate::faults::model::Stage::*;
-use crate::faults::model::{MILLISECOND, SECOND, ceil_to, floor_to};
+use crate::faults::state::Stage::*;
+use crate::faults::state::{MILLISECOND, SECOND, ceil_to, floor_to};
 
 #[rustfmt::skip]
 pub(super) const FAULTS: &[Fault] = &[
@@ -152,5 +152,16 @@ pub(super) const FAULTS: &[Fault] = &[
         fix: "subtract with saturation, and keep the later timestamp",
         reports: &[],
         forms: &[&[(Elapse, |b| if b.now < b.stamp { (b.elapsed, b.next_stamp) = (u64::MAX as f64, b.now) })]],
+    },
+    Fault {
+        id: "elapsed-from-local-time",
+        description: "elapsed time comes from local date-times, which jump by an hour when summer time begins or ends",
+        fix: "read a monotonic clock, or UTC",
+        reports: &[],
+        forms: &[
+            &[(Elapse, |b| if b.crosses(1_741_503_600.0) { b.elapsed += 3600.0 * SECOND })],
+            &[(Elapse, |b| if b.crosses(1_762_063_200.0) { b.elapsed = (b.elapsed - 3600.0 * SECOND).max(0.0) })],
+            &[(Elapse, |b| if b.crosses(1_743_296_400.0) { b.elapsed += 3600.0 * SECOND })],
+        ],
     },
 ];

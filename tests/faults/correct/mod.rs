@@ -1,6 +1,7 @@
 //! A correct limiter never fails: not on the corpus, and not on a million generated cases.
 
 pub mod limiters;
+pub mod waiting;
 
 use bucketproof::Limiter;
 use bucketproof::internals::corpus::Graded;
@@ -8,6 +9,7 @@ use bucketproof::internals::drivers::{Driver, InProcess};
 use bucketproof::internals::grade::Strictness;
 use bucketproof::internals::run::{Plan, check, describe_failure, fuzz};
 use limiters::{AFRESH_WHEN_FULL, Batches, Doubles, FROM_1970, FROM_START, Gcra, Nanotokens};
+use waiting::{FloatTimestamp, Polls, Reserves};
 
 use crate::profile::cases;
 
@@ -46,4 +48,9 @@ correct_limiters! {
     intervals_from_1970: Batches<FROM_1970, false>,
     intervals_afresh_when_full: Batches<AFRESH_WHEN_FULL, false>,
     ticks_from_the_start: Batches<FROM_START, true>,
+    reserving: Reserves<0, false>,
+    reserving_on_a_millisecond_timer: Reserves<1_000_000, false>,
+    lending_from_empty: Reserves<0, true>,
+    polling: Polls,
+    gcra_on_a_float_timestamp: FloatTimestamp,
 }
