@@ -4,14 +4,14 @@ package main
 import "time"
 
 var hello = Hello{
-	Name: "go-sample",
-	// Keep the suites that your limiter can take. Most take "trace" alone.
-	Suites: []string{"step", "validation", "trace", "rewind", "keys", "retune", "race"},
+	Name: "go",
+	// Those that your limiter has no function for are left out. So is "keys", if key is not used.
+	Suites: []string{"step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire", "queue"},
 	// Its deliberate limits, such as {"whole_tokens": true, "clock_resolution_ns": 1000000}.
 	Traits: Traits{},
 }
 
-// newLimiter makes a new, full limiter that reads the time from now.
+// newLimiter makes a new limiter that reads the time from now. Clock has fake sleeps and timers.
 func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
 	// PLUG IN YOUR LIMITER HERE, in place of the rest of this function. For example:
 	//
@@ -20,6 +20,10 @@ func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
 	//		return Answer{Allowed: limiter.Allow(cost)}, nil
 	//	}}, nil
 	limiter, err := NewRateLimiter(quota.Capacity, quota.RefillRate, now)
+	if err != nil {
+		return Limiter{}, err
+	}
+	limiter.After = Clock.After
 	answer := func(decision Decision, err error) (Answer, error) {
 		return Answer{
 			Allowed:         decision.Allowed,
@@ -29,17 +33,18 @@ func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
 			Deficit:         decision.Deficit,
 			WaitSeconds:     decision.WaitSeconds,
 			CanSatisfy:      decision.CanSatisfy,
+			ResetSeconds:    decision.ResetSeconds,
 		}, err
 	}
+	// Each of these may be left out.
 	return Limiter{
-		Take: func(key string, cost float64) (Answer, error) { return answer(limiter.Take(key, cost)) },
-		// Only for the retune suite.
-		Retune: func(next Quota) error { return limiter.Retune(next.Capacity, next.RefillRate) },
-		// Only for the step and validation suites.
+		Take:    func(key string, cost float64) (Answer, error) { return answer(limiter.Take(key, cost)) },
+		Acquire: func(ctx Context, key string, cost float64) error { return limiter.Acquire(ctx, key, cost) },
+		Retune:  func(next Quota) error { return limiter.Retune(next.Capacity, next.RefillRate) },
 		Step: func(tokens, elapsed, cost float64) (Answer, error) {
 			return answer(limiter.Decide(tokens, elapsed, cost))
 		},
-	}, err
+	}, nil
 }
 
 func main() {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"sync"
@@ -19,13 +20,15 @@ type Decision struct {
 	TokensConsumed  float64
 	Deficit         float64
 	WaitSeconds     float64
-	CanSatisfy      bool // false: no wait is long enough
+	CanSatisfy      bool     // false: no wait is long enough
+	ResetSeconds    *float64 // until the bucket is full; nil: never
 }
 
 // RateLimiter holds buckets that start full and gain refillRate tokens a second. It is safe for
 // concurrent use. A bad number gives an error whose message starts with its name.
 type RateLimiter struct {
-	now func() time.Time
+	After func(time.Duration) <-chan time.Time // time.After, unless a test sets another
+	now   func() time.Time
 
 	mu         sync.Mutex
 	capacity   float64
@@ -48,6 +51,7 @@ func NewRateLimiter(capacity, refillRate float64, now func() time.Time) (*RateLi
 	}
 	start := now()
 	return &RateLimiter{
+		After:      time.After,
 		now:        now,
 		capacity:   capacity,
 		refillRate: refillRate,
@@ -63,19 +67,51 @@ func (l *RateLimiter) Take(key string, requestCount float64) (Decision, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.readClock()
-	stored, found := l.balances[key]
-	if !found {
-		stored = l.untouched
-	}
-	decision, err := l.spend(l.tokens(stored), requestCount)
+	decision, err := l.spend(l.tokens(l.stored(key)), requestCount)
 	// A denial stores nothing, so polling cannot pile up rounding errors.
 	if decision.Allowed {
-		l.balances[key] = balance{decision.TokensRemaining, l.latest}
-		if len(l.balances) >= l.sweepAt {
-			l.forgetFullBuckets()
-		}
+		l.store(key, decision.TokensRemaining)
 	}
 	return decision, err
+}
+
+// Acquire sleeps until it has the tokens, or ctx ends. Callers are served in order.
+func (l *RateLimiter) Acquire(ctx context.Context, key string, requestCount float64) error {
+	wait, refund, err := l.reserve(key, requestCount)
+	if err != nil || wait == 0 {
+		return err
+	}
+	select {
+	case <-l.After(wait):
+		return nil
+	case <-ctx.Done():
+		refund()
+		return ctx.Err()
+	}
+}
+
+// reserve spends ahead, and gives the time that it takes to earn the debt back.
+func (l *RateLimiter) reserve(key string, cost float64) (wait time.Duration, refund func(), err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.readClock()
+	before := l.stored(key)
+	decision, err := l.spend(l.tokens(before), cost)
+	if err != nil {
+		return 0, nil, err
+	}
+	if !decision.CanSatisfy || decision.WaitSeconds*1e9 >= math.MaxInt64 {
+		return 0, nil, fmt.Errorf("request_count of %v can never be served", cost)
+	}
+	reserved := l.store(key, decision.TokensAvailable-cost)
+	return time.Duration(math.Ceil(decision.WaitSeconds * 1e9)), func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		// With others behind, a refund would give two callers the same slot.
+		if l.balances[key] == reserved {
+			l.balances[key] = before
+		}
+	}, nil
 }
 
 // Retune changes the quota from now on. Balances are kept, up to the new capacity.
@@ -107,6 +143,22 @@ func (l *RateLimiter) Decide(tokens, elapsed, requestCount float64) (Decision, e
 	return l.spend(l.refilled(tokens, elapsed), requestCount)
 }
 
+func (l *RateLimiter) stored(key string) balance {
+	if stored, found := l.balances[key]; found {
+		return stored
+	}
+	return l.untouched
+}
+
+func (l *RateLimiter) store(key string, tokens float64) balance {
+	stored := balance{tokens, l.latest}
+	l.balances[key] = stored
+	if len(l.balances) >= l.sweepAt {
+		l.forgetFullBuckets()
+	}
+	return stored
+}
+
 func (l *RateLimiter) readClock() {
 	// A clock that steps back must not earn the same seconds twice.
 	if now := l.now(); now.After(l.latest) {
@@ -130,14 +182,24 @@ func (l *RateLimiter) spend(available, cost float64) (Decision, error) {
 	if available >= cost {
 		decision.Allowed, decision.CanSatisfy = true, true
 		decision.TokensRemaining, decision.TokensConsumed = available-cost, cost
-		return decision, nil
+	} else {
+		decision.Deficit = cost - available
+		if wait := l.timeToEarn(decision.Deficit); wait != nil && cost <= l.capacity {
+			decision.CanSatisfy, decision.WaitSeconds = true, *wait
+		}
 	}
-	decision.Deficit = cost - available
-	if l.refillRate > 0 && cost <= l.capacity {
-		decision.CanSatisfy = true
-		decision.WaitSeconds = math.Min(decision.Deficit/l.refillRate, math.MaxFloat64)
-	}
+	decision.ResetSeconds = l.timeToEarn(l.capacity - decision.TokensRemaining)
 	return decision, nil
+}
+
+func (l *RateLimiter) timeToEarn(tokens float64) *float64 {
+	seconds := 0.0
+	if l.refillRate > 0 {
+		seconds = math.Min(tokens/l.refillRate, math.MaxFloat64)
+	} else if tokens > 0 {
+		return nil
+	}
+	return &seconds
 }
 
 func (l *RateLimiter) forgetFullBuckets() {

@@ -4,13 +4,14 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -43,13 +44,18 @@ type Answer struct {
 	Deficit         interface{} `json:"deficit,omitempty"`
 	WaitSeconds     interface{} `json:"wait_seconds,omitempty"`
 	CanSatisfy      interface{} `json:"can_satisfy,omitempty"`
+	ResetSeconds    interface{} `json:"reset_seconds,omitempty"`
 }
 
-// Limiter holds the calls into a limiter. Only Take is required.
+// Context saves the adapter an import.
+type Context = context.Context
+
+// Limiter holds the calls into a limiter. Acquire returns when it has the tokens.
 type Limiter struct {
-	Take   func(key string, cost float64) (Answer, error)
-	Retune func(quota Quota) error
-	Step   func(tokens, elapsed, cost float64) (Answer, error)
+	Take    func(key string, cost float64) (Answer, error)
+	Retune  func(quota Quota) error
+	Step    func(tokens, elapsed, cost float64) (Answer, error)
+	Acquire func(ctx Context, key string, cost float64) error
 }
 
 // Unsupported is the error, with the reason, that skips a case which no trait rules out.
@@ -61,17 +67,30 @@ type limiterMaker func(quota Quota, now func() time.Time) (Limiter, error)
 
 type request struct {
 	Quota
-	ID     uint64
-	Kind   string
-	Input  map[string]json.RawMessage
-	EpochS int64 `json:"epoch_s"`
-	Steps  []struct {
-		AtNs         int64   `json:"at_ns"`
-		RequestCount float64 `json:"request_count"`
-		Key          string
-		Retune       *Quota
-		Callers      int
+	ID      uint64
+	Kind    string
+	Input   map[string]json.RawMessage
+	EpochS  int64 `json:"epoch_s"`
+	UntilNs int64 `json:"until_ns"`
+	Steps   []requestStep
+}
+
+func (r request) epochNs() int64 { return r.EpochS * 1e9 }
+
+type requestStep struct {
+	AtNs         int64   `json:"at_ns"`
+	RequestCount float64 `json:"request_count"`
+	CancelNs     *int64  `json:"cancel_ns"`
+	Key          string
+	Retune       *Quota
+	Callers      int
+}
+
+func (s requestStep) key() string {
+	if s.Key == "" {
+		return "default"
 	}
+	return s.Key
 }
 
 type reply struct {
@@ -83,28 +102,15 @@ type reply struct {
 	Unsupported Unsupported   `json:"unsupported,omitempty"`
 }
 
-var redisEvents = os.Getenv("BUCKETPROOF_REDIS_EVENTS")
-
-// tellRedis tells the private server of --with-redis what the case is doing.
-func tellRedis(words ...interface{}) {
-	if redisEvents == "" {
-		return
-	}
-	events, err := os.OpenFile(redisEvents, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer events.Close()
-	fmt.Fprintln(events, words...)
-}
-
 // serve answers requests until the input ends.
 func serve(hello Hello, newLimiter limiterMaker) {
 	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr // A print must not land among the replies.
+	runtime.GOMAXPROCS(1) // So that yielding lets a woken goroutine finish its work. Races raise it.
+	suites, sample := probeLimiter(hello.Suites, newLimiter)
 	err := replies.Encode(map[string]interface{}{
-		"protocol": 1, "name": hello.Name, "suites": hello.Suites, "traits": hello.Traits,
-		"redis_events": redisEvents != "",
+		"protocol": 1, "name": hello.Name, "suites": suites, "traits": hello.Traits,
+		"redis_events": redisEvents != "", "sample": sample,
 	})
 	for err == nil {
 		var next request
@@ -122,19 +128,15 @@ func serve(hello Hello, newLimiter limiterMaker) {
 
 func (r request) run(newLimiter limiterMaker) (result reply) {
 	result.ID = r.ID
-	defer func() {
-		if cause := recover(); cause != nil {
-			debug.PrintStack()
-			result.Error = fmt.Sprint("panic: ", cause)
+	tellRedis("case", r.ID, r.epochNs())
+	err := recovering(func() (err error) {
+		if r.Kind == "step" {
+			result.Answer, err = r.step(newLimiter)
+		} else {
+			result.Steps, err = r.steps(newLimiter)
 		}
-	}()
-	tellRedis("case", r.ID, r.EpochS*1e9)
-	var err error
-	if r.Kind == "step" {
-		result.Answer, err = r.step(newLimiter)
-	} else {
-		result.Steps, err = r.trace(newLimiter)
-	}
+		return err
+	})
 	if why, skip := err.(Unsupported); skip {
 		return reply{ID: r.ID, Unsupported: why}
 	}
@@ -149,14 +151,25 @@ func (r request) run(newLimiter limiterMaker) (result reply) {
 	return result
 }
 
+func recovering(call func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			debug.PrintStack()
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return call()
+}
+
 func (r request) step(newLimiter limiterMaker) (*Answer, error) {
 	quota := Quota{Capacity: r.number("capacity"), RefillRate: r.number("refill_rate")}
-	limiter, err := newLimiter(quota, func() time.Time { return time.Unix(0, 0) })
+	Clock.begin(0)
+	limiter, err := newLimiter(quota, Clock.Now)
 	if err != nil {
 		return nil, err
 	}
 	if limiter.Step == nil {
-		return nil, errors.New(`no Step function: take "step" and "validation" out of Suites`)
+		return nil, Unsupported("the adapter has no Step function")
 	}
 	answer, err := limiter.Step(r.number("tokens"), r.number("elapsed"), r.number("request_count"))
 	return &answer, err
@@ -171,56 +184,56 @@ func (r request) number(field string) float64 {
 	return number
 }
 
-func (r request) trace(newLimiter limiterMaker) ([]interface{}, error) {
-	now := time.Unix(r.EpochS, 0)
-	limiter, err := newLimiter(r.Quota, func() time.Time { return now })
-	answers := make([]interface{}, len(r.Steps))
-	for i := 0; i < len(r.Steps) && err == nil; i++ {
-		step := r.Steps[i]
-		now = time.Unix(r.EpochS, step.AtNs)
-		tellRedis("step", i, now.UnixNano())
-		if step.Key == "" {
-			step.Key = "default"
+func (r request) steps(newLimiter limiterMaker) ([]interface{}, error) {
+	play := func(runRaces func(*raceStep)) ([]interface{}, error) {
+		Clock.begin(r.epochNs())
+		before := runtime.NumGoroutine()
+		limiter, err := newLimiter(r.Quota, Clock.Now)
+		if runtime.NumGoroutine() > before {
+			yieldToOthers()
 		}
-		take := func() (Answer, error) { return limiter.Take(step.Key, step.RequestCount) }
 		switch {
+		case err != nil:
+			return nil, err
+		case r.Kind == "trace":
+			return r.trace(limiter, runRaces)
+		case limiter.Acquire == nil:
+			return nil, Unsupported("the adapter has no Acquire function")
+		case r.Kind == "queue":
+			return r.queue(limiter)
+		}
+		return r.acquire(limiter)
+	}
+	for _, step := range r.Steps {
+		if step.Callers > 0 {
+			return playRaces(play)
+		}
+	}
+	return play(nil)
+}
+
+func (r request) trace(limiter Limiter, runRaces func(*raceStep)) (answers []interface{}, err error) {
+	answers = make([]interface{}, len(r.Steps))
+	for i := 0; i < len(r.Steps) && err == nil; i++ {
+		step, before := &r.Steps[i], runtime.NumGoroutine()
+		Clock.step = i
+		Clock.advance(r.epochNs() + step.AtNs)
+		switch {
+		case limiter.Take == nil:
+			err = Unsupported("the adapter has no Take function")
 		case step.Retune != nil && limiter.Retune == nil:
-			err = errors.New(`no Retune function: take "retune" out of Suites`)
+			err = Unsupported("the adapter has no Retune function")
 		case step.Retune != nil:
 			answers[i], err = struct{}{}, limiter.Retune(*step.Retune)
 		case step.Callers > 0:
-			answers[i], err = race(step.Callers, take)
+			take := func() (Answer, error) { return limiter.Take(step.key(), step.RequestCount) }
+			answers[i], err = runRace(step.Callers, take, runRaces)
 		default:
-			answers[i], err = take()
+			answers[i], err = limiter.Take(step.key(), step.RequestCount)
+		}
+		if runtime.NumGoroutine() > before {
+			yieldToOthers()
 		}
 	}
 	return answers, err
-}
-
-func race(callers int, take func() (Answer, error)) (map[string]int, error) {
-	type outcome struct {
-		allowed bool
-		err     error
-	}
-	tellRedis("race", callers)
-	start, outcomes := make(chan struct{}), make(chan outcome, callers)
-	for i := 0; i < callers; i++ {
-		go func() {
-			<-start
-			answer, err := take()
-			tellRedis("done")
-			outcomes <- outcome{answer.Allowed, err}
-		}()
-	}
-	close(start)
-	admitted := 0
-	var err error
-	for i := 0; i < callers; i++ {
-		if caller := <-outcomes; caller.err != nil {
-			err = caller.err
-		} else if caller.allowed {
-			admitted++
-		}
-	}
-	return map[string]int{"admitted": admitted}, err
 }

@@ -4,18 +4,18 @@ import java.util.Map;
 
 /** Connects a limiter to bucketproof. This is the only file to edit. */
 public final class Adapter {
-  private static final String NAME = "java-sample";
+  private static final String NAME = "java";
 
-  // Keep the suites that your limiter can take. Most take "trace" alone.
+  // Those that your limiter has no method for are left out. So is "keys", if key is not used.
   private static final List<String> SUITES =
-      List.of("step", "validation", "trace", "rewind", "keys", "retune", "race");
+      List.of("step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire");
 
   // Its deliberate limits, such as Map.of("whole_tokens", true, "clock_resolution_ns", 1_000_000).
   private static final Map<String, Object> TRAITS = Map.of();
 
   private Adapter() {}
 
-  /** Makes a new, full limiter that reads the time from {@code clock}. */
+  /** Makes a new limiter that reads the time from, and sleeps on, {@code clock}. */
   private static Protocol.Limiter newLimiter(Protocol.Quota quota, Protocol.FakeClock clock) {
     // PLUG IN YOUR LIMITER HERE, in place of the rest of this method. For example:
     //
@@ -23,32 +23,38 @@ public final class Adapter {
     //     return (key, cost) -> Map.of("allowed", limiter.tryAcquire(cost));
     var limiter = new RateLimiter(quota.capacity(), quota.refillRate(), clock::nanos);
     return new Protocol.Limiter() {
+      // Each method but this one may be left out. For acquire alone, see Protocol.Blocking.
       @Override
       public Map<String, Object> take(String key, double cost) {
         return answer(limiter.take(key, cost));
       }
 
-      // Only for the retune suite.
+      @Override
+      public void acquire(String key, double cost) {
+        clock.sleepNanos(limiter.reserve(key, cost).toNanos());
+      }
+
       @Override
       public void retune(Protocol.Quota next) {
         limiter.retune(next.capacity(), next.refillRate());
       }
 
-      // Only for the step and validation suites.
       @Override
       public Map<String, Object> step(double tokens, double elapsed, double cost) {
         return answer(limiter.decide(tokens, elapsed, cost));
       }
 
       private Map<String, Object> answer(RateLimiter.Decision decision) {
-        return Map.of(
-            "allowed", decision.allowed(),
-            "tokens_available", decision.tokensAvailable(),
-            "tokens_remaining", decision.tokensRemaining(),
-            "tokens_consumed", decision.tokensConsumed(),
-            "deficit", decision.deficit(),
-            "wait_seconds", decision.waitSeconds(),
-            "can_satisfy", decision.canSatisfy());
+        var answer = new java.util.HashMap<String, Object>();
+        answer.put("allowed", decision.allowed());
+        answer.put("tokens_available", decision.tokensAvailable());
+        answer.put("tokens_remaining", decision.tokensRemaining());
+        answer.put("tokens_consumed", decision.tokensConsumed());
+        answer.put("deficit", decision.deficit());
+        answer.put("wait_seconds", decision.waitSeconds());
+        answer.put("can_satisfy", decision.canSatisfy());
+        answer.put("reset_seconds", decision.resetSeconds());
+        return answer;
       }
     };
   }

@@ -1,3 +1,4 @@
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -11,7 +12,10 @@ import java.util.function.LongSupplier;
 public final class RateLimiter {
   private static final int FIRST_SWEEP = 1024;
 
-  /** The answer to one request. If {@code canSatisfy} is false, no wait is long enough. */
+  /**
+   * The answer to one request. If {@code canSatisfy} is false, no wait is long enough. The bucket
+   * is full again after {@code resetSeconds}, which is null for never.
+   */
   public record Decision(
       boolean allowed,
       double tokensAvailable,
@@ -19,7 +23,8 @@ public final class RateLimiter {
       double tokensConsumed,
       double deficit,
       double waitSeconds,
-      boolean canSatisfy) {}
+      boolean canSatisfy,
+      Double resetSeconds) {}
 
   private record Balance(double tokens, long sinceNanos) {}
 
@@ -46,12 +51,20 @@ public final class RateLimiter {
     Decision decision = spend(tokens(balances.getOrDefault(key, untouched)), requestCount);
     // A denial stores nothing, so polling cannot pile up rounding errors.
     if (decision.allowed()) {
-      balances.put(key, new Balance(decision.tokensRemaining(), latestNanos));
-      if (balances.size() >= sweepAt) {
-        forgetFullBuckets();
-      }
+      store(key, decision.tokensRemaining());
     }
     return decision;
+  }
+
+  /** Spends ahead. The caller must sleep for the time returned, which earns the debt back. */
+  public synchronized Duration reserve(String key, double requestCount) {
+    readClock();
+    Decision decision = spend(tokens(balances.getOrDefault(key, untouched)), requestCount);
+    if (!decision.canSatisfy()) {
+      throw new IllegalArgumentException("request_count can never be served: " + requestCount);
+    }
+    store(key, decision.tokensAvailable() - requestCount);
+    return Duration.ofNanos((long) Math.ceil(decision.waitSeconds() * 1e9));
   }
 
   /** Changes the quota from now on. Balances are kept, up to the new capacity. */
@@ -69,6 +82,13 @@ public final class RateLimiter {
   public synchronized Decision decide(double tokens, double elapsed, double requestCount) {
     double available = refilled(notNegative("tokens", tokens), notNegative("elapsed", elapsed));
     return spend(available, requestCount);
+  }
+
+  private void store(String key, double tokens) {
+    balances.put(key, new Balance(tokens, latestNanos));
+    if (balances.size() >= sweepAt) {
+      forgetFullBuckets();
+    }
   }
 
   private void readClock() {
@@ -90,12 +110,21 @@ public final class RateLimiter {
   private Decision spend(double available, double requestCount) {
     double cost = positive("request_count", requestCount);
     if (available >= cost) {
-      return new Decision(true, available, available - cost, cost, 0, 0, true);
+      double left = available - cost;
+      return new Decision(true, available, left, cost, 0, 0, true, timeToEarn(capacity - left));
     }
     double deficit = cost - available;
     boolean canSatisfy = refillRate > 0 && cost <= capacity;
-    double wait = canSatisfy ? Math.min(deficit / refillRate, Double.MAX_VALUE) : 0;
-    return new Decision(false, available, available, 0, deficit, wait, canSatisfy);
+    double wait = canSatisfy ? timeToEarn(deficit) : 0;
+    Double reset = timeToEarn(capacity - available);
+    return new Decision(false, available, available, 0, deficit, wait, canSatisfy, reset);
+  }
+
+  private Double timeToEarn(double tokens) {
+    if (refillRate == 0) {
+      return tokens > 0 ? null : Double.valueOf(0);
+    }
+    return Math.min(tokens / refillRate, Double.MAX_VALUE);
   }
 
   private void forgetFullBuckets() {

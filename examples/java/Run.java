@@ -1,11 +1,15 @@
 import java.io.ByteArrayOutputStream;
 import java.io.File;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaFileObject;
@@ -17,21 +21,33 @@ import javax.tools.ToolProvider;
  *
  * <p>From Java 22 on, {@code java Adapter.java} does the same. You need not edit this file.
  */
-public final class Run extends ClassLoader {
-  private final Map<String, ByteArrayOutputStream> classes = new HashMap<>();
+public final class Run extends URLClassLoader {
+  private static final Map<String, ByteArrayOutputStream> CLASSES = new HashMap<>();
 
-  private Run() {}
+  private final Predicate<String> defines;
 
-  /** Exits with status 1 if the sources do not compile. */
-  public static void main(String[] args) throws ReflectiveOperationException {
-    var run = new Run();
-    if (!run.compile(new File(".").listFiles((folder, name) -> name.endsWith(".java")))) {
-      System.exit(1);
-    }
-    run.loadClass("Adapter").getMethod("main", String[].class).invoke(null, (Object) args);
+  private Run(ClassLoader parent, Predicate<String> defines) {
+    super(new URL[0], parent);
+    this.defines = defines;
   }
 
-  private boolean compile(File[] sources) {
+  /** Exits with status 1 if the sources do not compile. */
+  public static void main(String[] args) throws IOException, ReflectiveOperationException {
+    if (!compile(new File(".").listFiles((folder, name) -> name.endsWith(".java")))) {
+      System.exit(1);
+    }
+    // A file here that declares one of your packages joins it, and so reaches what is hidden there.
+    var yours = new Run(getPlatformClassLoader(), name -> name.contains("."));
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
+      yours.addURL(new File(entry).toURI().toURL());
+    }
+    Thread.currentThread().setContextClassLoader(yours);
+    // The other files are kept apart, and so hide no class of yours from your code.
+    var adapter = new Run(yours, name -> !name.contains("."));
+    adapter.loadClass("Adapter").getMethod("main", String[].class).invoke(null, (Object) args);
+  }
+
+  private static boolean compile(File[] sources) {
     var compiler = ToolProvider.getSystemJavaCompiler();
     var disk = compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8);
     var memory =
@@ -47,21 +63,23 @@ public final class Run extends ClassLoader {
         .call();
   }
 
-  private JavaFileObject output(String name) {
+  private static JavaFileObject output(String name) {
     return new SimpleJavaFileObject(URI.create("memory:/" + name), JavaFileObject.Kind.CLASS) {
       @Override
       public OutputStream openOutputStream() {
-        return classes.computeIfAbsent(name, absent -> new ByteArrayOutputStream());
+        return CLASSES.computeIfAbsent(name, absent -> new ByteArrayOutputStream());
       }
     };
   }
 
   @Override
-  protected Class<?> findClass(String name) throws ClassNotFoundException {
-    if (!classes.containsKey(name)) {
-      throw new ClassNotFoundException(name);
+  protected synchronized Class<?> loadClass(String name, boolean resolve)
+      throws ClassNotFoundException {
+    if (!CLASSES.containsKey(name) || !defines.test(name)) {
+      return super.loadClass(name, resolve);
     }
-    byte[] code = classes.get(name).toByteArray();
-    return defineClass(name, code, 0, code.length);
+    Class<?> loaded = findLoadedClass(name);
+    byte[] code = CLASSES.get(name).toByteArray();
+    return loaded != null ? loaded : defineClass(name, code, 0, code.length);
   }
 }

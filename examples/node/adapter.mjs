@@ -1,34 +1,32 @@
 // Connects a limiter to bucketproof. This is the only file to edit.
 
-import { RateLimiter } from "./bucket.mjs";
+// Keep this import first, so that your modules load on the fake clock.
 import { serve } from "./protocol.mjs";
+import { RateLimiter } from "./bucket.mjs";
 
 const hello = {
-  name: "node-sample",
-  // Keep the suites that your limiter can take. Most take ["trace"] alone.
-  suites: ["step", "validation", "trace", "rewind", "keys", "retune", "race"],
-  // Its deliberate limits, such as { whole_tokens: true, clock_resolution_ns: 1_000_000 }.
+  name: "node",
+  // Those that your limiter has no function for are left out. So is "keys", if `key` is not used.
+  suites: ["step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire", "queue"],
+  // Its deliberate limits. One that reads Date has { clock_resolution_ns: 1_000_000 }.
   traits: {},
 };
 
 /**
- * Makes a new, full limiter that reads the time from `clock`.
+ * Makes a new limiter. Date, performance.now, process.hrtime and timers already follow `clock`.
  * @type {import("./protocol.mjs").NewLimiter}
  */
 const newLimiter = (quota, clock) => {
   // PLUG IN YOUR LIMITER HERE, in place of the rest of this function. For example:
   //
-  //     const limiter = new MyLimiter(quota.capacity, quota.refill_rate, clock.nowMs);
+  //     const limiter = new MyLimiter(quota.capacity, quota.refill_rate);
   //     return { take: (key, cost) => ({ allowed: limiter.allow(cost) }) };
-  //
-  // If it takes no clock, first set `performance.now = clock.nowMs`, or
-  // `Date.now = () => Math.floor(clock.nowMs())` with the trait clock_resolution_ns: 1_000_000.
-  const limiter = new RateLimiter(quota.capacity, quota.refill_rate, clock.nowNs);
+  const limiter = new RateLimiter(quota.capacity, quota.refill_rate, clock.nowNs, clock.sleep);
   return {
+    // Each of these may be left out, and each may be async.
     take: (key, cost) => limiter.take(key, cost),
-    // Only for the retune suite.
+    acquire: (key, cost, signal) => limiter.acquire(key, cost, signal),
     retune: (next) => limiter.retune(next.capacity, next.refill_rate),
-    // Only for the step and validation suites.
     step: (tokens, elapsed, cost) => limiter.decide(tokens, elapsed, cost),
   };
 };

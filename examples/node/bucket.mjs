@@ -1,7 +1,10 @@
 // A token bucket rate limiter, with a bucket per key. Copy it freely.
 
+import { setTimeout } from "node:timers/promises";
+
 const JSON_NUMBER = /^[ \t\r\n]*-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?[ \t\r\n]*$/;
 const FIRST_SWEEP = 1024;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * The answer to one request.
@@ -13,6 +16,7 @@ const FIRST_SWEEP = 1024;
  * @property {number} deficit
  * @property {number} wait_seconds
  * @property {boolean} can_satisfy false: no wait is long enough
+ * @property {number | null} reset_seconds until the bucket is full; null: never
  */
 
 /** @typedef {{ tokens: number, sinceNs: bigint }} Balance */
@@ -22,8 +26,11 @@ const FIRST_SWEEP = 1024;
  * A bad number throws a RangeError whose message starts with its name.
  */
 export class RateLimiter {
+  /** Tells bucketproof that the sample is what runs. Leave it out of a copy. */
+  static made = 0;
   #quota;
   #nowNs;
+  #sleep;
   #latestNs;
   /** @type {Map<string, Balance>} */
   #balances = new Map();
@@ -35,8 +42,16 @@ export class RateLimiter {
    * @param {number} capacity
    * @param {number} refillRate
    * @param {() => bigint} nowNs
+   * @param {(ms: number, signal?: AbortSignal) => Promise<void>} sleep
    */
-  constructor(capacity, refillRate, nowNs = process.hrtime.bigint) {
+  constructor(
+    capacity,
+    refillRate,
+    nowNs = process.hrtime.bigint,
+    sleep = (ms, signal) => setTimeout(ms, undefined, { signal }),
+  ) {
+    RateLimiter.made++;
+    this.#sleep = sleep;
     this.#quota = checkedQuota(capacity, refillRate);
     this.#nowNs = nowNs;
     this.#latestNs = nowNs();
@@ -54,11 +69,33 @@ export class RateLimiter {
     const tokens = this.#tokens(this.#balances.get(key) ?? this.#untouched);
     const decision = this.#spend(tokens, requestCount);
     // A denial stores nothing, so polling cannot pile up rounding errors.
-    if (decision.allowed) {
-      this.#balances.set(key, { tokens: decision.tokens_remaining, sinceNs: this.#latestNs });
-      if (this.#balances.size >= this.#sweepAt) this.#forgetFullBuckets();
-    }
+    if (decision.allowed) this.#store(key, decision.tokens_remaining);
     return decision;
+  }
+
+  /**
+   * Sleeps until it has the tokens. Callers are served in order.
+   * @param {string} key
+   * @param {number} requestCount
+   * @param {AbortSignal} [signal]
+   */
+  async acquire(key = "", requestCount = 1, signal) {
+    this.#readClock();
+    const before = this.#balances.get(key) ?? this.#untouched;
+    const decision = this.#spend(this.#tokens(before), requestCount);
+    if (!decision.can_satisfy) throw new RangeError(`request_count of ${requestCount} can never be served`);
+    // It spends ahead, and sleeps until the debt is earned back.
+    const reserved = this.#store(key, decision.allowed ? decision.tokens_remaining : -decision.deficit);
+    const dueNs = this.#nowNs() + BigInt(Math.ceil(decision.wait_seconds * 1e9));
+    try {
+      while (this.#nowNs() < dueNs) {
+        await this.#sleep(Math.min(Number(dueNs - this.#nowNs()) / 1e6, LONGEST_TIMER_MS), signal);
+      }
+    } catch (error) {
+      // With others behind, a refund would give two callers the same slot.
+      if (this.#balances.get(key) === reserved) this.#balances.set(key, before);
+      throw error;
+    }
   }
 
   /**
@@ -69,10 +106,10 @@ export class RateLimiter {
   retune(capacity, refillRate) {
     const quota = checkedQuota(capacity, refillRate);
     this.#readClock();
-    for (const balance of [this.#untouched, ...this.#balances.values()]) {
-      balance.tokens = this.#tokens(balance);
-      balance.sinceNs = this.#latestNs;
+    for (const [key, balance] of this.#balances) {
+      this.#balances.set(key, { tokens: this.#tokens(balance), sinceNs: this.#latestNs });
     }
+    this.#untouched = { tokens: this.#tokens(this.#untouched), sinceNs: this.#latestNs };
     this.#quota = quota;
   }
 
@@ -89,6 +126,17 @@ export class RateLimiter {
       checked("elapsed", elapsed, "0 or more"),
     );
     return this.#spend(available, requestCount);
+  }
+
+  /**
+   * @param {string} key
+   * @param {number} tokens
+   */
+  #store(key, tokens) {
+    const balance = { tokens, sinceNs: this.#latestNs };
+    this.#balances.set(key, balance);
+    if (this.#balances.size >= this.#sweepAt) this.#forgetFullBuckets();
+    return balance;
   }
 
   #readClock() {
@@ -117,19 +165,27 @@ export class RateLimiter {
    */
   #spend(available, requestCount) {
     const cost = checked("request_count", requestCount, "above 0");
-    const { capacity, refillRate } = this.#quota;
+    const { capacity } = this.#quota;
     const allowed = available >= cost;
     const deficit = allowed ? 0 : cost - available;
-    const worthWaiting = !allowed && refillRate > 0 && cost <= capacity;
+    const left = allowed ? available - cost : available;
+    const wait = cost <= capacity ? this.#timeToEarn(deficit) : null;
     return {
       allowed,
       tokens_available: available,
-      tokens_remaining: allowed ? available - cost : available,
+      tokens_remaining: left,
       tokens_consumed: allowed ? cost : 0,
       deficit,
-      wait_seconds: worthWaiting ? Math.min(deficit / refillRate, Number.MAX_VALUE) : 0,
-      can_satisfy: allowed || worthWaiting,
+      wait_seconds: wait ?? 0,
+      can_satisfy: wait !== null,
+      reset_seconds: this.#timeToEarn(capacity - left),
     };
+  }
+
+  /** @param {number} tokens */
+  #timeToEarn(tokens) {
+    if (this.#quota.refillRate === 0) return tokens ? null : 0;
+    return Math.min(tokens / this.#quota.refillRate, Number.MAX_VALUE);
   }
 
   #forgetFullBuckets() {

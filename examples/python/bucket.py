@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 _JSON_NUMBER = re.compile(r"\s*-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?\s*", re.ASCII)
@@ -23,6 +25,7 @@ class Decision(NamedTuple):
     deficit: float
     wait_seconds: float
     can_satisfy: bool  # False: no wait is long enough
+    reset_seconds: float | None  # Until the bucket is full. None: never
 
     def __bool__(self) -> bool:
         return self.allowed
@@ -54,10 +57,19 @@ class RateLimiter:
             decision = self._spend(tokens, request_count)
             # A denial stores nothing, so polling cannot pile up rounding errors.
             if decision.allowed:
-                self._balances[key] = (decision.tokens_remaining, self._latest_ns)
-                if len(self._balances) >= self._sweep_at:
-                    self._forget_full_buckets()
+                self._store(key, decision.tokens_remaining)
             return decision
+
+    def acquire(self, key: str = "", request_count: float = 1) -> None:
+        """Sleeps until it has the tokens. Callers are served in order."""
+        with self._reservation(key, request_count) as wait:
+            if wait:
+                time.sleep(wait)
+
+    async def acquire_async(self, key: str = "", request_count: float = 1) -> None:
+        """The same, for asyncio."""
+        with self._reservation(key, request_count) as wait:
+            await asyncio.sleep(wait)
 
     def retune(self, capacity: float, refill_rate: float) -> None:
         """Changes the quota from now on. Balances are kept, up to the new capacity."""
@@ -76,6 +88,32 @@ class RateLimiter:
         with self._lock:
             return self._spend(self._refilled(tokens, elapsed), request_count)
 
+    @contextmanager
+    def _reservation(self, key: str, request_count: float) -> Iterator[float]:
+        """Spends ahead, and gives the time that it takes to earn the debt back."""
+        with self._lock:
+            self._read_clock()
+            before = self._balances.get(key, self._untouched)
+            decision = self._spend(self._tokens(before), request_count)
+            if not decision.can_satisfy:
+                raise ValueError(f"request_count of {request_count} can never be served")
+            left = decision.tokens_remaining if decision.allowed else -decision.deficit
+            reserved = self._store(key, left)
+        try:
+            yield decision.wait_seconds
+        except BaseException:
+            with self._lock:
+                # With others behind, a refund would give two callers the same slot.
+                if self._balances.get(key) is reserved:
+                    self._balances[key] = before
+            raise
+
+    def _store(self, key: str, tokens: float) -> tuple[float, int]:
+        balance = self._balances[key] = (tokens, self._latest_ns)
+        if len(self._balances) >= self._sweep_at:
+            self._forget_full_buckets()
+        return balance
+
     def _read_clock(self) -> None:
         # A clock that steps back must not earn the same seconds twice.
         self._latest_ns = max(self._latest_ns, self._now_ns())
@@ -90,11 +128,17 @@ class RateLimiter:
     def _spend(self, available: float, request_count: float) -> Decision:
         cost = _number("request_count", request_count, may_be_zero=False)
         if available >= cost:
-            return Decision(True, available, available - cost, cost, 0, 0, True)
-        deficit = cost - available
-        can_satisfy = self._refill_rate > 0 and cost <= self._capacity
-        wait = min(deficit / self._refill_rate, sys.float_info.max) if can_satisfy else 0
-        return Decision(False, available, available, 0, deficit, wait, can_satisfy)
+            left = available - cost
+            reset = self._time_to_earn(self._capacity - left)
+            return Decision(True, available, left, cost, 0, 0, True, reset)
+        deficit, reset = cost - available, self._time_to_earn(self._capacity - available)
+        wait = self._time_to_earn(deficit) if cost <= self._capacity else None
+        return Decision(False, available, available, 0, deficit, wait or 0, wait is not None, reset)
+
+    def _time_to_earn(self, tokens: float) -> float | None:
+        if self._refill_rate == 0:
+            return None if tokens else 0
+        return min(tokens / self._refill_rate, sys.float_info.max)
 
     def _forget_full_buckets(self) -> None:
         self._balances = {

@@ -6,9 +6,9 @@ use protocol::{Answer, Clock, Limiter, Quota, Result};
 
 fn main() -> Result<()> {
     protocol::serve::<Subject>(serde_json::json!({
-        "name": "rust-sample",
-        // Keep the suites that your limiter can take. Most take "trace" alone.
-        "suites": ["step", "validation", "trace", "rewind", "keys", "retune", "race"],
+        "name": "rust",
+        // Those that your limiter has no method for are left out. So is "keys", if `take` has `_key`.
+        "suites": ["step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire"],
         // Its deliberate limits, such as {"whole_tokens": true, "clock_resolution_ns": 1000000}.
         "traits": {},
     }))
@@ -31,13 +31,14 @@ fn main() -> Result<()> {
 //     }
 mod bucket;
 
-struct Subject(bucket::RateLimiter<Box<dyn Fn() -> std::time::Duration + Sync>>);
+struct Subject(bucket::RateLimiter<Box<dyn Fn() -> std::time::Duration + Sync>>, Clock);
 
+// Each method but `new` may be left out.
 impl Limiter for Subject {
     fn new(quota: Quota, clock: Clock) -> Result<Self> {
-        let now = Box::new(move || clock.now());
-        let limiter = bucket::RateLimiter::new(quota.capacity, quota.refill_rate, now as _)?;
-        Ok(Self(limiter))
+        let reader = clock.clone();
+        let now = Box::new(move || reader.now());
+        Ok(Self(bucket::RateLimiter::new(quota.capacity, quota.refill_rate, now as _)?, clock))
     }
 
     fn take(&self, key: &str, cost: f64) -> Result<Answer> {
@@ -47,16 +48,20 @@ impl Limiter for Subject {
             tokens_remaining: Some(decision.tokens_remaining),
             wait_seconds: Some(decision.wait_seconds),
             can_satisfy: Some(decision.can_satisfy),
+            reset_seconds: decision.reset_seconds,
             ..Answer::default()
         })
     }
 
-    // Only for the retune suite.
+    fn acquire(&self, key: &str, cost: f64) -> Result<()> {
+        self.1.sleep(self.0.reserve(key, cost)?);
+        Ok(())
+    }
+
     fn retune(&self, quota: Quota) -> Result<()> {
         Ok(self.0.retune(quota.capacity, quota.refill_rate)?)
     }
 
-    // Only for the step and validation suites.
     fn step(&self, tokens: f64, elapsed: f64, cost: f64) -> Result<Answer> {
         let decision = self.0.decide(tokens, elapsed, cost)?;
         Ok(Answer {
@@ -67,6 +72,7 @@ impl Limiter for Subject {
             deficit: Some(decision.deficit),
             wait_seconds: Some(decision.wait_seconds),
             can_satisfy: Some(decision.can_satisfy),
+            ..Answer::default()
         })
     }
 }

@@ -18,6 +18,8 @@ pub struct Decision {
     pub wait_seconds: f64,
     /// False: no wait is long enough.
     pub can_satisfy: bool,
+    /// Until the bucket is full. None: never.
+    pub reset_seconds: Option<f64>,
 }
 
 /// A number that is out of range or not finite.
@@ -71,6 +73,19 @@ impl<Clock: Fn() -> Duration> RateLimiter<Clock> {
             }
         }
         Ok(decision)
+    }
+
+    /// Spends ahead. The caller must sleep for the time returned, which earns the debt back.
+    pub fn reserve(&self, key: &str, request_count: f64) -> Result<Duration, InvalidInput> {
+        let state = &mut *self.state_now();
+        let (quota, now) = (state.quota, state.latest);
+        let available = state.balances.get(key).unwrap_or(&state.untouched).at(now, quota);
+        let decision = quota.spend(available, request_count)?;
+        if !decision.can_satisfy {
+            return Err(InvalidInput { field: "request_count", least: "that the bucket can come to hold" });
+        }
+        state.add(key, Balance::new(available - request_count, now));
+        Ok(Duration::from_nanos((decision.wait_seconds * 1e9).ceil() as u64))
     }
 
     /// Changes the quota from now on. Balances are kept, up to the new capacity.
@@ -157,6 +172,8 @@ impl Quota {
         let deficit = (cost - available).max(0.0);
         let worth_waiting = !allowed && self.refill_rate > 0.0 && cost <= self.capacity;
         let wait = (deficit / self.refill_rate).min(f64::MAX);
+        let room = self.capacity - (available - consumed);
+        let reset = if room > 0.0 { (room / self.refill_rate).min(f64::MAX) } else { 0.0 };
         Ok(Decision {
             allowed,
             tokens_available: available,
@@ -165,6 +182,7 @@ impl Quota {
             deficit,
             wait_seconds: if worth_waiting { wait } else { 0.0 },
             can_satisfy: allowed || worth_waiting,
+            reset_seconds: (self.refill_rate > 0.0 || room <= 0.0).then_some(reset),
         })
     }
 }

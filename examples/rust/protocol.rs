@@ -1,101 +1,34 @@
 //! Speaks bucketproof's adapter protocol on stdin and stdout. You need not edit this file.
 
+#[path = "clock.rs"]
+mod clock;
+#[path = "limiter.rs"]
+mod limiter;
+#[path = "race.rs"]
+mod race;
+
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Barrier, OnceLock};
-use std::thread;
-use std::time::Duration;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-use serde::ser::{Error, Serializer};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+pub use self::clock::Clock;
+use self::clock::{TooManySleeps, redis_events, tell_redis};
+pub use self::limiter::{Answer, Limiter, Quota, Result, Unsupported};
+
 const FIELDS: [&str; 5] = ["capacity", "refill_rate", "tokens", "elapsed", "request_count"];
-
-/// Any error fails the case, with its message.
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-/// The error, with the reason, that skips a case which no trait rules out.
-#[derive(Debug)]
-pub struct Unsupported(pub &'static str);
-
-impl std::fmt::Display for Unsupported {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-impl std::error::Error for Unsupported {}
-
-/// The calls into a limiter.
-pub trait Limiter: Sized + Sync {
-    /// Makes a new, full limiter that reads the time from `clock`.
-    fn new(quota: Quota, clock: Clock) -> Result<Self>;
-
-    fn take(&self, key: &str, cost: f64) -> Result<Answer>;
-
-    fn retune(&self, _quota: Quota) -> Result<()> {
-        Err("no retune method: take \"retune\" out of the suites".into())
-    }
-
-    fn step(&self, _tokens: f64, _elapsed: f64, _cost: f64) -> Result<Answer> {
-        Err("no step method: take \"step\" and \"validation\" out of the suites".into())
-    }
-}
-
-/// The rate comes twice: a second, and (in traces) as whole tokens per whole seconds.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[allow(dead_code, reason = "a limiter needs only one form of the rate")]
-pub struct Quota {
-    pub capacity: f64,
-    pub refill_rate: f64,
-    pub refill_tokens: u64,
-    pub refill_period_s: u64,
-}
-
-/// The fake clock.
-#[derive(Clone, Default)]
-pub struct Clock(Arc<AtomicU64>);
-
-impl Clock {
-    /// The time since 1970.
-    pub fn now(&self) -> Duration {
-        Duration::from_nanos(self.0.load(Relaxed))
-    }
-}
-
-/// What a limiter said. Only `allowed` is required; the others are graded when set.
-#[derive(Default, Serialize)]
-pub struct Answer {
-    pub allowed: bool,
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "finite")]
-    pub tokens_available: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "finite")]
-    pub tokens_remaining: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "finite")]
-    pub tokens_consumed: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "finite")]
-    pub deficit: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "finite")]
-    pub wait_seconds: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub can_satisfy: Option<bool>,
-}
-
-/// serde_json would write NaN and infinity as null, which means "not reported" and is not graded.
-fn finite<S: Serializer>(value: &Option<f64>, out: S) -> std::result::Result<S::Ok, S::Error> {
-    match value {
-        Some(value) if !value.is_finite() => Err(Error::custom(format!("the limiter gave {value}"))),
-        _ => value.serialize(out),
-    }
-}
 
 // Spelled out, since serde's `flatten` and `tag` would halve the speed.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Request<'a> {
     id: u64,
+    kind: &'a str,
     #[serde(borrow)]
     input: Option<HashMap<String, &'a RawValue>>,
     capacity: f64,
@@ -116,13 +49,20 @@ struct Step {
     callers: Option<usize>,
 }
 
-#[derive(Serialize)]
+impl Step {
+    fn key(&self) -> &str {
+        self.key.as_deref().unwrap_or("default")
+    }
+}
+
+#[derive(PartialEq, Serialize)]
 #[serde(untagged)]
 enum Outcome {
     Answer(Answer),
     Steps { steps: Vec<Outcome> },
     Retuned {},
     Raced { admitted: usize },
+    Granted { granted_ns: u64 },
     Invalid { error: String, field: String },
     Skipped { unsupported: &'static str },
     Broke { error: String },
@@ -135,25 +75,13 @@ struct Reply {
     outcome: Outcome,
 }
 
-fn redis_events() -> Option<&'static std::fs::File> {
-    static FILE: OnceLock<Option<std::fs::File>> = OnceLock::new();
-    let open = |path| std::fs::File::options().append(true).create(true).open(path).expect("the events file opens");
-    FILE.get_or_init(|| std::env::var_os("BUCKETPROOF_REDIS_EVENTS").map(open)).as_ref()
-}
-
-/// Under --with-redis, tells the private server what the case is doing.
-fn tell_redis(event: std::fmt::Arguments<'_>) {
-    if let Some(mut file) = redis_events() {
-        file.write_all(format!("{event}\n").as_bytes()).expect("the events file takes a line");
-    }
-}
-
 /// Answers requests until the input ends.
 pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
     let mut requests = BufReader::with_capacity(1 << 16, io::stdin().lock());
     let mut replies = BufWriter::with_capacity(1 << 16, io::stdout());
     hello["protocol"] = 1.into();
     hello["redis_events"] = redis_events().is_some().into();
+    probe::<L>(&mut hello);
     writeln!(replies, "{hello}")?;
     let (mut line, mut reply) = (String::new(), Vec::new());
     loop {
@@ -168,7 +96,12 @@ pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
         tell_redis(format_args!("case {} {}", request.id, request.epoch_s * 1_000_000_000));
         let outcome = match &request.input {
             Some(input) => step::<L>(input),
-            None => trace::<L>(&request),
+            None if request.kind == "acquire" => request.acquire::<L>(),
+            None if request.steps.iter().any(|step| step.callers.is_some()) && redis_events().is_none() => {
+                request.races::<L>()
+            }
+            // Under --with-redis, bucketproof orders a race's commands itself.
+            None => request.trace::<L>(race::thread_each).map(|(answers, _)| answers),
         };
         let mut encode = |outcome| -> Result<()> {
             let id = request.id;
@@ -186,11 +119,39 @@ pub fn serve<L: Limiter>(mut hello: serde_json::Value) -> Result<()> {
     }
 }
 
+/// Tries one limiter, to see which suites it can serve. Its adapter's code shows whether it is the sample.
+fn probe<L: Limiter>(hello: &mut serde_json::Value) {
+    fn missing<T>(result: Result<T>) -> bool {
+        result.is_err_and(|error| matches!(error.downcast_ref(), Some(Unsupported(limiter::MISSING))))
+    }
+    let lines = include_str!("adapter.rs").lines().map(|line| line.split("//").next().unwrap_or_default());
+    let code: String = lines.flat_map(str::split_whitespace).collect();
+    hello["sample"] = code.contains("bucket::RateLimiter::new").into();
+
+    let mut lacks = vec!["queue"];
+    let mut lack = |lacking: bool, suites: &[&'static str]| lacks.extend(suites.iter().filter(|_| lacking));
+    lack(code.contains("fntake(&self,_") && !code.contains("(_key"), &["keys"]);
+    let quota = Quota { capacity: 10.0, refill_rate: 10.0, refill_tokens: 10, refill_period_s: 1 };
+    let clock = Clock::at(1_700_000_000_000_000_000);
+    // If this fails, each case will say what is wrong, or missing.
+    let _ = catch_unwind(AssertUnwindSafe(|| {
+        let Ok(limiter) = L::new(quota, clock.clone()) else { return };
+        lack(missing(limiter.take("default", 1.0)), &["trace", "rewind", "keys", "retune", "race"]);
+        lack(missing(limiter.retune(quota)), &["retune"]);
+        lack(missing(limiter.step(1.0, 1.0, 1.0)), &["step", "validation"]);
+        clock.let_this_thread_wait();
+        lack(missing(limiter.acquire("default", 1.0)), &["acquire"]);
+    }));
+    if let Some(suites) = hello["suites"].as_array_mut() {
+        suites.retain(|suite| !lacks.iter().any(|lacking| suite == lacking));
+    }
+}
+
 fn step<L: Limiter>(input: &HashMap<String, &RawValue>) -> Result<Outcome> {
     let [capacity, refill_rate, tokens, elapsed, cost] =
         FIELDS.map(|field| input.get(field).map_or(f64::NAN, |raw| number(raw.get())));
     let quota = Quota { capacity, refill_rate, ..Quota::default() };
-    match L::new(quota, Clock::default()).and_then(|limiter| limiter.step(tokens, elapsed, cost)) {
+    match L::new(quota, Clock::at(0)).and_then(|limiter| limiter.step(tokens, elapsed, cost)) {
         Ok(answer) => Ok(Outcome::Answer(answer)),
         Err(error) => match error.to_string().split_once(' ') {
             Some((field, _)) if FIELDS.contains(&field) => {
@@ -208,45 +169,85 @@ fn number(json: &str) -> f64 {
         .unwrap_or(f64::NAN)
 }
 
-fn trace<L: Limiter>(request: &Request) -> Result<Outcome> {
-    let quota = Quota {
-        capacity: request.capacity,
-        refill_rate: request.refill_rate,
-        refill_tokens: request.refill_tokens,
-        refill_period_s: request.refill_period_s,
-    };
-    let epoch_ns = request.epoch_s * 1_000_000_000;
-    let clock = Clock(Arc::new(epoch_ns.into()));
-    let limiter = L::new(quota, clock.clone())?;
-    let mut steps = Vec::with_capacity(request.steps.len());
-    for step in &request.steps {
-        clock.0.store(epoch_ns + step.at_ns, Relaxed);
-        tell_redis(format_args!("step {} {}", steps.len(), epoch_ns + step.at_ns));
-        let take = || limiter.take(step.key.as_deref().unwrap_or("default"), step.request_count);
-        steps.push(match (&step.retune, step.callers) {
-            (Some(quota), _) => limiter.retune(**quota).map(|()| Outcome::Retuned {})?,
-            (None, Some(callers)) => race(callers, take)?,
-            (None, None) => Outcome::Answer(take()?),
-        });
+impl Request<'_> {
+    fn limiter<L: Limiter>(&self) -> Result<(L, Clock)> {
+        let Self { capacity, refill_rate, refill_tokens, refill_period_s, .. } = *self;
+        let clock = Clock::at(self.epoch_s * 1_000_000_000);
+        Ok((L::new(Quota { capacity, refill_rate, refill_tokens, refill_period_s }, clock.clone())?, clock))
     }
-    Ok(Outcome::Steps { steps })
-}
 
-fn race(callers: usize, take: impl Fn() -> Result<Answer> + Sync) -> Result<Outcome> {
-    let start = Barrier::new(callers);
-    let call = || {
-        start.wait();
-        let answer = take();
-        tell_redis(format_args!("done"));
-        answer
-    };
-    tell_redis(format_args!("race {callers}"));
-    thread::scope(|scope| {
-        let threads: Vec<_> = (0..callers).map(|_| scope.spawn(call)).collect();
-        let mut admitted = 0;
-        for thread in threads {
-            admitted += usize::from(thread.join().map_err(|_| "a caller panicked")??.allowed);
+    /// The answers, and whether something outlived the limiter with its clock.
+    fn trace<L: Limiter>(&self, run: fn(&std::sync::Arc<race::Race<'_>>)) -> Result<(Outcome, bool)> {
+        let (limiter, clock) = self.limiter::<L>()?;
+        let answers = self.play(&limiter, &clock, &run);
+        drop(limiter);
+        let leaks = clock.end();
+        Ok((answers?, leaks))
+    }
+
+    fn play<'a, L: Limiter>(&'a self, limiter: &'a L, clock: &Clock, run: race::Runner<'_, 'a>) -> Result<Outcome> {
+        let mut steps = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
+            clock.begin_step(steps.len(), step.at_ns);
+            let take = || limiter.take(step.key(), step.request_count);
+            steps.push(match (&step.retune, step.callers) {
+                (Some(quota), _) => limiter.retune(**quota).map(|()| Outcome::Retuned {})?,
+                (None, Some(callers)) => {
+                    Outcome::Raced { admitted: race::admitted(callers, move || Ok(take()?.allowed), run)? }
+                }
+                (None, None) => Outcome::Answer(take()?),
+            });
         }
-        Ok(Outcome::Raced { admitted })
-    })
+        Ok(Outcome::Steps { steps })
+    }
+
+    /// Plays a case with its callers in turn, and then over and over with them at once.
+    /// It gives the first answers that differ: one race seldom hits a gap of a few nanoseconds.
+    fn races<L: Limiter>(&self) -> Result<Outcome> {
+        static PLAYED: AtomicU32 = AtomicU32::new(0);
+        let (in_turn, leaks) = self.trace::<L>(race::in_turn)?;
+        let mut answers = self.trace::<L>(race::thread_each)?.0;
+        // Less each time, to keep fuzzing fast.
+        let end = Instant::now() + Duration::from_secs(2) / (PLAYED.fetch_add(1, Relaxed) + 5);
+        while answers == in_turn && Instant::now() < end {
+            let limiters: Vec<_> = (0..200).map(|_| OnceCell::new()).collect();
+            race::with_helpers(|run| {
+                for kept in limiters.iter().take_while(|_| Instant::now() < end) {
+                    let (limiter, clock) = self.limiter::<L>()?;
+                    answers = self.play(kept.get_or_init(|| limiter), &clock, run)?;
+                    clock.end();
+                    if answers != in_turn {
+                        break;
+                    }
+                }
+                Result::Ok(())
+            })?;
+            if leaks {
+                break; // Each limiter may have started a thread of its own.
+            }
+        }
+        Ok(answers)
+    }
+
+    fn acquire<L: Limiter>(&self) -> Result<Outcome> {
+        let (limiter, clock) = self.limiter::<L>()?;
+        clock.let_this_thread_wait();
+        let overdue_ns = (2.0 * self.capacity / self.refill_rate + 1.0) * 1e9;
+        let mut steps = Vec::new();
+        for step in &self.steps {
+            let began_ns = step.at_ns.max(clock.at_ns());
+            clock.begin_step(steps.len(), began_ns);
+            match catch_unwind(AssertUnwindSafe(|| limiter.acquire(step.key(), step.request_count))) {
+                Ok(acquired) => acquired?,
+                Err(panic) if !panic.is::<TooManySleeps>() => resume_unwind(panic),
+                Err(_) if (clock.at_ns() - began_ns) as f64 > overdue_ns => {
+                    return Err("acquire is still waiting, long after it was due".into());
+                }
+                Err(_) => return Err(Unsupported("it polls too often to play").into()),
+            }
+            steps.push(Outcome::Granted { granted_ns: clock.at_ns() });
+        }
+        clock.end();
+        Ok(Outcome::Steps { steps })
+    }
 }

@@ -3,10 +3,8 @@
 mod exact;
 mod observations;
 mod reports;
-mod rounding;
 mod scope;
 mod verdicts;
-mod waiting;
 
 use bucketproof::Traits;
 use bucketproof::internals::corpus::{Case, GoldenFile, Grade, Reply, grade};

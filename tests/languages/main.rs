@@ -1,6 +1,8 @@
 //! `bucketproof init`, and the samples that it writes.
 
+mod adapters;
 mod init;
+mod limiters;
 mod projects;
 mod samples;
 #[path = "../support/mod.rs"]
@@ -12,7 +14,9 @@ use std::process::ExitCode;
 use tempfile::TempDir;
 
 fn main() -> ExitCode {
-    support::run_trials([init::trials(), samples::trials(), projects::trials()].into_iter().flatten().collect())
+    support::run_trials(
+        [init::trials(), samples::trials(), projects::trials(), adapters::trials()].into_iter().flatten().collect(),
+    )
 }
 
 /// A new folder with these files.

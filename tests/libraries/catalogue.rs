@@ -4,7 +4,11 @@ use bucketproof::internals::app::init::Language;
 
 use crate::third_party::{THROTTLED_PY, ThirdParty, UPSTASH_2_0_8, UPSTASH_2_2_3};
 
+pub const JARS: &str = "/usr/share/java";
 pub const GO_SOURCES: &str = "/usr/share/gocode/src";
+
+/// Replacements in a source file.
+pub type Edits = &'static [(&'static str, &'static str)];
 
 pub struct Library {
     /// Also the folder of its adapter, if it has one.
@@ -14,6 +18,10 @@ pub struct Library {
     /// Its design choices.
     pub design: &'static str,
     pub bugs: &'static [Bug],
+    /// What puts it on the fake clock, if only a change to its source can.
+    pub rewiring: Edits,
+    /// Bugs in its waiting path, each to be planted in a copy.
+    pub planted: &'static [Edits],
 }
 
 pub enum Runs {
@@ -35,8 +43,16 @@ pub struct Bug {
     /// The fault that it is an instance of.
     pub fault: &'static str,
     /// The replacements in the library's source that mend it.
-    pub mend: &'static [(&'static str, &'static str)],
+    pub mend: Edits,
+    /// Where it stands upstream.
+    pub upstream: &'static str,
 }
+
+const PLAIN: Library =
+    Library { name: "", release: "", runs: Runs::Governor, design: "", bugs: &[], rewiring: &[], planted: &[] };
+const X_TIME_RATE: Runs =
+    Runs::Adapter { language: Language::Go, package: "golang.org/x/time/rate", source: "rate.go" };
+const NOT_FIXED: &str = "not fixed in 3.5.0, the newest release";
 
 pub const LIBRARIES: &[Library] = &[
     Library {
@@ -45,27 +61,32 @@ pub const LIBRARIES: &[Library] = &[
         runs: Runs::Governor,
         design: "It holds the rate as whole nanoseconds per token, so 300 million a second runs 11% fast. \
                  The time to fill must fit in 64 bits of them.",
-        bugs: &[],
+        ..PLAIN
     },
     Library {
         name: "limiter",
         release: "limiter 4.1.0 (npm)",
         runs: Runs::Adapter { language: Language::Node, package: "limiter", source: "dist/cjs/TokenBucket.js" },
-        design: "A bucket starts empty, and a rate of 0 means no limit. An oversize request leaves the balance stale.",
-        bugs: &[],
+        design: "A rate of 0 means no limit. An oversize request leaves the balance stale. A waiter cannot be cancelled.",
+        planted: &[
+            &[("this.requests.run(async", "((unqueued) => unqueued())(async")],
+            &[("1, this.getWaitTime(count))", "1, 2 * this.getWaitTime(count))")],
+        ],
+        ..PLAIN
     },
     Library {
         name: "token-bucket",
         release: "token-bucket 0.4.0 (PyPI)",
         runs: Runs::Adapter { language: Language::Python, package: "token_bucket", source: "storage.py" },
         design: "It takes no lock, and says that threads may race.",
-        bugs: &[],
+        ..PLAIN
     },
     Library {
         name: "x-time-rate",
         release: "x/time/rate 0.3.0 (Go)",
-        runs: Runs::Adapter { language: Language::Go, package: "golang.org/x/time/rate", source: "rate.go" },
+        runs: X_TIME_RATE,
         design: "It works in whole nanoseconds, and so admits up to 1 ns early.",
+        planted: &[&[("r.lim.tokens = tokens", "")]],
         bugs: &[
             Bug {
                 case: "findings/frozen-balance",
@@ -73,6 +94,7 @@ pub const LIBRARIES: &[Library] = &[
                 cause: "At a rate of 0 it spends from the burst size instead of from the balance, which starts at 0. \
                     So the balance reads 0 while tokens are left, and the capacity shrinks for good.",
                 fault: "zero-rate-spends-capacity",
+                upstream: "fixed in 0.7.0",
                 mend: &[("lim.limit == 0 {", "false {"), ("burst: b,", "burst: b, tokens: float64(b),")],
             },
             Bug {
@@ -81,12 +103,67 @@ pub const LIBRARIES: &[Library] = &[
                 cause: "A `time.Duration` holds 292 years, and a new bucket starts with what that long would earn. \
                     A longer wait overflows and, on x86-64, lets the request in.",
                 fault: "wait-overflows-64-bits",
+                upstream: "fixed in 0.10.0",
                 mend: &[
                     ("+ delta", "+ delta; if lim.last.IsZero() { tokens = float64(lim.burst) }"),
                     ("seconds := ", "if tokens/float64(limit) > 9.2e9 { return InfDuration }; seconds := "),
                 ],
             },
         ],
+        ..PLAIN
+    },
+    Library {
+        name: "x-time-rate-wait",
+        release: "x/time/rate 0.3.0 (Go), `Wait`",
+        runs: X_TIME_RATE,
+        design: "`Wait` reads the real clock, so it is checked in a copy whose clock and timer are replaced.",
+        rewiring: &[
+            ("time.Now()", "now()"),
+            ("timer := time.NewTimer(d)", ""),
+            ("timer.C, timer.Stop", "after(d), func() bool { return true }"),
+            (
+                "type Limit float64",
+                "type Limit float64\nvar now func() time.Time\nvar after func(time.Duration) <-chan time.Time",
+            ),
+        ],
+        planted: &[&[("\tr.Cancel()", "")], &[("newTimer(delay)", "newTimer(delay / 2)")]],
+        ..PLAIN
+    },
+    Library {
+        name: "guava",
+        release: "Guava 31.1 (Java)",
+        runs: Runs::Adapter {
+            language: Language::Java,
+            package: "guava.jar",
+            source: "com/google/common/util/concurrent/RateLimiter.class",
+        },
+        design: "It starts empty, and lends: a request is served at once, and the next one waits for it. \
+                 It cuts each wait to whole microseconds, so 30,000 a second runs 1% fast, and fails without `max_rate`.",
+        // The sleep is `max(due - now, 0)`.
+        planted: &[&[("\0\x03max", "\0\x03min")]],
+        ..PLAIN
+    },
+    Library {
+        name: "botocore",
+        release: "botocore 1.45.11 (PyPI)",
+        runs: Runs::Adapter { language: Language::Python, package: "botocore", source: "retries/bucket.py" },
+        design: "It starts empty. It ties its capacity to its rate, which the adapter undoes.",
+        planted: &[
+            &[("while sleep_amount > 0:", "while False:")],
+            &[(
+                "            self._current_capacity -= amount\n            return True\n\n",
+                "            return True\n\n",
+            )],
+        ],
+        ..PLAIN
+    },
+    Library {
+        name: "aiolimiter",
+        release: "aiolimiter 1.3.0 (PyPI)",
+        runs: Runs::Adapter { language: Language::Python, package: "aiolimiter", source: "leakybucket.py" },
+        design: "Its cheapest waiter goes first.",
+        planted: &[&[("_rate_per_sec * needed)", "_rate_per_sec * amount)")]],
+        ..PLAIN
     },
     Library {
         name: "juju-ratelimit",
@@ -100,8 +177,10 @@ pub const LIBRARIES: &[Library] = &[
             cause: "While the bucket is full it does not note the time. The next call after a spend is credited \
                     with the whole idle time, so up to twice the capacity gets through at one instant.",
             fault: "timestamp-stalls-when-full",
+            upstream: "fixed in 1.0.2",
             mend: &[("availableTokens >= tb.capacity {", "availableTokens >= tb.capacity { tb.latestTick = tick")],
         }],
+        ..PLAIN
     },
     Library {
         name: "throttled-py",
@@ -111,7 +190,8 @@ pub const LIBRARIES: &[Library] = &[
             package: "throttled",
             source: "rate_limiter/token_bucket.py",
         },
-        design: "Its clock and its waits are in whole seconds. It cannot say that a request will never pass.",
+        design: "Its clock and its waits are in whole seconds. It cannot say that a request will never pass. \
+                 By default it remembers 1,024 keys.",
         bugs: &[Bug {
             case: "findings/part-tokens",
             summary: "part-tokens are dropped",
@@ -119,12 +199,14 @@ pub const LIBRARIES: &[Library] = &[
                     minute, a client that asks every second gets 60 a minute. \
                     Its one-second clock does not excuse that.",
             fault: "part-tokens-dropped",
+            upstream: NOT_FIXED,
             mend: &[
                 ("(math.floor(time_elapsed * rate))", "time_elapsed * rate"),
                 ("int(bucket.get(\"tokens\", capacity))", "bucket.get(\"tokens\", capacity)"),
                 ("(capacity, tokens, reset_after,", "(capacity, int(tokens), reset_after,"),
             ],
         }],
+        ..PLAIN
     },
     Library {
         name: "throttled-py-lua",
@@ -137,6 +219,7 @@ pub const LIBRARIES: &[Library] = &[
                 summary: "part-tokens are dropped",
                 cause: "The script rounds each refill down, as the in-memory store does.",
                 fault: "part-tokens-dropped",
+                upstream: NOT_FIXED,
                 mend: &[("math.floor(time_elapsed * rate)", "time_elapsed * rate")],
             },
             Bug {
@@ -145,9 +228,11 @@ pub const LIBRARIES: &[Library] = &[
                 cause: "The key lives for twice the time to fill, rounded down to seconds. For a bucket that fills \
                     in under half a second that is `EXPIRE 0`, which deletes it.",
                 fault: "lifetime-rounds-to-zero",
+                upstream: NOT_FIXED,
                 mend: &[("math.floor(2 * fill_time)", "math.ceil(2 * fill_time) + 1")],
             },
         ],
+        ..PLAIN
     },
     Library {
         name: "upstash-old",
@@ -158,16 +243,18 @@ pub const LIBRARIES: &[Library] = &[
             case: "findings/denial-charged",
             summary: "a denied request is charged",
             cause: "The script holds back only at a balance of exactly 0. A request that costs more than a balance \
-                    above 0 is denied, yet paid for, and leaves the bucket in debt. Version 2.2.3 does not do this.",
+                    above 0 is denied, yet paid for, and leaves the bucket in debt.",
             fault: "denial-charged",
+            upstream: "fixed in 2.2.0",
             mend: &[("tokens == 0 and", "tokens < incrementBy and")],
         }],
+        ..PLAIN
     },
     Library {
         name: "upstash-new",
         release: "@upstash/ratelimit 2.2.3 (npm), on Redis",
         runs: Runs::Redis(UPSTASH_2_2_3),
         design: "The same.",
-        bugs: &[],
+        ..PLAIN
     },
 ];

@@ -11,6 +11,7 @@ mod third_party;
 
 use std::process::ExitCode;
 
+use bucketproof::Suite;
 use bucketproof::internals::corpus::Corpus;
 use bucketproof::internals::drivers::InProcess;
 use bucketproof::internals::grade::Strictness;
@@ -32,13 +33,31 @@ fn trials(library: &'static Library) -> Vec<Trial> {
     let needs = library.needs();
     let needs: Vec<_> = needs.iter().map(String::as_str).collect();
     let name = |what: &str| format!("{}::{what}", library.name);
-    if library.bugs.is_empty() {
-        return vec![support::trial(name("passes"), &needs, || passes_once_mended(library))];
+    let mut trials = if library.bugs.is_empty() {
+        vec![support::trial(name("passes"), &needs, || passes_once_mended(library))]
+    } else {
+        vec![
+            support::trial(name("fails_and_is_diagnosed"), &needs, || fails(library)),
+            support::trial(name("passes_once_mended"), &needs, || passes_once_mended(library)),
+        ]
+    };
+    if !library.planted.is_empty() {
+        trials.push(support::trial(name("fails_with_a_planted_waiting_bug"), &needs, || planted_bugs_fail(library)));
     }
-    vec![
-        support::trial(name("fails_and_is_diagnosed"), &needs, || fails(library)),
-        support::trial(name("passes_once_mended"), &needs, || passes_once_mended(library)),
-    ]
+    trials
+}
+
+/// Since the mended library passes every case, a failure here is the planted bug's.
+fn planted_bugs_fail(library: &Library) {
+    let corpus = Corpus::embedded();
+    let mut waiting = corpus.select(&[]).unwrap();
+    waiting.retain(|case| matches!(case.suite, Suite::Acquire | Suite::Queue));
+    for &planted in library.planted {
+        let edits: Vec<_> = library.bugs.iter().flat_map(|bug| bug.mend).chain(planted).copied().collect();
+        let checked = library.check_edited(&waiting, &edits);
+        assert!(checked.summary().failed > 0, "{planted:?} passes");
+        assert_eq!(checked.stderr, "", "{planted:?} must fail by its answers, and not by crashing");
+    }
 }
 
 fn passes_once_mended(library: &Library) {
@@ -46,12 +65,12 @@ fn passes_once_mended(library: &Library) {
     corpus.merge(run::findings()).unwrap();
     let checked = library.check(&corpus.select(&[]).unwrap(), library.bugs);
     assert!(checked.conforms(), "{}", failures(&checked));
-    assert!(checked.summary().passed >= 150, "too much was skipped: {:?}", checked.skips());
+    let least = if checked.hello.suites.contains(&Suite::Trace) { 150 } else { 20 };
+    assert!(checked.summary().passed >= least, "too much was skipped: {:?}", checked.skips());
 }
 
 fn governor_passes_generated_cases() {
-    let plan =
-        Plan { suites: &bucketproof::Suite::ALL, seed: 1, cases: 5000, time: None, strictness: Strictness::Tolerant };
+    let plan = Plan { suites: &Suite::ALL, seed: 1, cases: 5000, time: None, strictness: Strictness::Tolerant };
     let fuzzed = fuzz(&mut InProcess::new::<governor::Governor>("governor").unwrap(), plan, &|_| ()).unwrap();
     assert!(fuzzed.counterexample.is_none() && fuzzed.summary.passed > 4500, "{fuzzed:?}");
 }

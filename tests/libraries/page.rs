@@ -9,11 +9,13 @@ use crate::run::findings;
 const INTRODUCTION: &str = "\
 # Real libraries
 
-`cargo xtask libraries` writes this page from a run of the corpus on each library, at the version shown. Later versions
-may differ. The adapters are in [`tests/libraries`](../tests/libraries), and the bindings in
+`cargo xtask libraries` writes this page from a run of the corpus on each library, at the version shown. The Go and Java
+versions are those of Debian 12, which are old: each bug comes with the release that fixed it. The other libraries are
+checked at their newest release. The adapters are in [`tests/libraries`](../tests/libraries), and the bindings in
 [`tests/redis/third_party`](../tests/redis/third_party). Most skips are the suites that a library does not take.
 
 A design choice is declared as a [trait](protocol.md#traits), and is no failure. A bug is what no trait excuses.
+Where a library takes `acquire`, the tests also plant a bug in its waiting path, and require that copy to fail.
 ";
 
 const BUGS: &str = "\
@@ -35,14 +37,18 @@ pub fn render() -> String {
         assert_eq!(checked.conforms(), library.bugs.is_empty(), "the verdict on {release} has changed");
         let Counts { passed, failed, skipped, .. } = checked.summary();
         let suites: Vec<_> = checked.hello.suites.iter().map(|suite| suite.name()).collect();
-        let summaries: Vec<_> = library.bugs.iter().map(|bug| format!("**{}**", bug.summary)).collect();
+        let summaries: Vec<_> =
+            library.bugs.iter().map(|bug| format!("**{}** ({})", bug.summary, bug.upstream)).collect();
         let verdict = if summaries.is_empty() { "conforms".into() } else { summaries.join("; ") };
         matrix += &format!("| {release} | {} | {passed} | {failed} | {skipped} | {verdict} |\n", suites.join(", "));
         designs += &format!("| {release} | {} | {design} |\n", traits(&checked));
-        for bug @ Bug { summary, cause, .. } in library.bugs {
+        for bug @ Bug { summary, cause, upstream, .. } in library.bugs {
             let finding = checked.findings.iter().find(|finding| finding.id == bug.fault);
             let report = reproduction(library, bug) + &finding.map(|it| format!("\n{it}")).unwrap_or_default();
-            bugs += &format!("\n### {release}: {summary}\n\n{cause}\n\n```text\n{}\n```\n", report.trim_end());
+            bugs += &format!(
+                "\n### {release}: {summary}\n\n{cause}\n\nUpstream: {upstream}.\n\n```text\n{}\n```\n",
+                report.trim_end()
+            );
         }
     }
     format!("{INTRODUCTION}\n{matrix}\n{bugs}\n## Design choices\n\n{designs}")

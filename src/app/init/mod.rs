@@ -11,7 +11,7 @@ use crate::app::gate::Config;
 use crate::text::{read_limited, toml_file};
 
 pub use config::ConfigProblem;
-pub use template::Language;
+pub use template::{Language, Starter};
 
 const CONFIG: &str = Config::DEFAULT_PATH;
 
@@ -19,6 +19,8 @@ const CONFIG: &str = Config::DEFAULT_PATH;
 pub enum InitError {
     #[error("{0} already exists, and init never overwrites: move it away to start afresh")]
     Exists(String),
+    #[error("--with-redis is for client code, as in `init python --with-redis`; a script always gets a private Redis")]
+    ScriptWithRedis,
     #[error("cannot add to {CONFIG}: {0}")]
     Config(ConfigProblem),
     #[error("{}: {cause}", path.display())]
@@ -37,8 +39,12 @@ pub struct Written {
     pub added_to: Option<&'static str>,
 }
 
-/// Writes the sample for `language` into `project`: all of it, or nothing.
-pub fn init(project: &Path, language: Language) -> Result<Written, InitError> {
+/// Writes the starter into `project`: all of it, or nothing.
+pub fn init(project: &Path, starter: impl Into<Starter>) -> Result<Written, InitError> {
+    let starter @ Starter { language, with_redis } = starter.into();
+    if with_redis && language == Language::Redis {
+        return Err(InitError::ScriptWithRedis);
+    }
     let (folder, config) = (project.join(language.folder()), project.join(CONFIG));
     if folder.symlink_metadata().is_ok() {
         return Err(InitError::Exists(language.folder()));
@@ -48,12 +54,12 @@ pub fn init(project: &Path, language: Language) -> Result<Written, InitError> {
         read => Some(read.map_err(at(&config))?),
     };
     let old_text = old_config.as_deref().unwrap_or_default();
-    let addition = config::addition(old_text, language.name(), language.implementation()).map_err(InitError::Config)?;
+    let addition = config::addition(old_text, language.name(), starter.implementation()).map_err(InitError::Config)?;
 
     fs::create_dir(&folder).map_err(at(&folder))?;
     let undo = RemoveOnDrop(&folder);
     let mut created = Vec::new();
-    for (name, text) in language.files() {
+    for (name, text) in starter.files() {
         let path = folder.join(name);
         fs::write(&path, text).map_err(at(&path))?;
         created.push(format!("{}/{name}", language.folder()));

@@ -7,20 +7,19 @@ const { TokenBucket } = createRequire(import.meta.url)("limiter");
 
 const hello = {
   name: "limiter",
-  suites: ["trace", "race"],
+  suites: ["trace", "rewind", "race", "acquire", "queue"],
   // A rate of 0 means "no limit", and waits are whole milliseconds.
-  traits: { zero_rate: false, wait_resolution_ns: 1_000_000, max_tokens: Number.MAX_SAFE_INTEGER },
+  traits: { starts: "empty", zero_rate: false, wait_resolution_ns: 1_000_000, max_tokens: Number.MAX_SAFE_INTEGER },
 };
 
-await serve(hello, (quota, clock) => {
-  performance.now = clock.nowMs;
+await serve(hello, (quota) => {
   const bucket = new TokenBucket({
     bucketSize: quota.capacity,
     tokensPerInterval: quota.refill_tokens,
     interval: quota.refill_period_s * 1000,
   });
-  bucket.content = quota.capacity; // It starts empty.
   return {
+    acquire: (_key, cost) => bucket.removeTokens(cost),
     take(_key, cost) {
       const allowed = bucket.tryRemoveTokens(cost);
       // An oversize request is refused before the refill: the balance is stale, and asking for the wait throws.

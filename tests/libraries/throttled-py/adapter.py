@@ -1,4 +1,3 @@
-import time
 from datetime import timedelta
 
 from protocol import Limiter, serve
@@ -10,11 +9,11 @@ TRAITS = {
     "clock_resolution_ns": 10**9,
     "wait_resolution_ns": 10**9,
     "remaining": "floor",
+    "max_keys": 1024,
 }
 
 
-def new_limiter(quota, clock):
-    time.monotonic = time.time = clock.now
+def new_limiter(quota, _clock):
     period = timedelta(seconds=quota.refill_period_s)
     throttle = Throttled(
         using="token_bucket",

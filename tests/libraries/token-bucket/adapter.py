@@ -1,5 +1,3 @@
-import time
-
 from protocol import Limiter, serve
 from token_bucket import Limiter as Bucket
 from token_bucket import MemoryStorage
@@ -8,8 +6,7 @@ from token_bucket import MemoryStorage
 TRAITS = {"whole_tokens": True, "zero_rate": False}
 
 
-def new_limiter(quota, clock):
-    time.monotonic = clock.now
+def new_limiter(quota, _clock):
     storage = MemoryStorage()
     bucket = Bucket(quota.refill_rate, quota.capacity, storage)
     return Limiter(

@@ -24,6 +24,16 @@ func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
 			}
 			return answer, nil
 		},
+		Acquire: func(ctx Context, _ string, cost float64) error {
+			reservation := limiter.ReserveN(now(), int(cost))
+			select {
+			case <-Clock.After(reservation.DelayFrom(now())):
+				return nil
+			case <-ctx.Done():
+				reservation.CancelAt(now())
+				return ctx.Err()
+			}
+		},
 		Retune: func(next Quota) error {
 			limiter.SetLimitAt(now(), rate.Limit(next.RefillRate))
 			limiter.SetBurstAt(now(), int(next.Capacity))
@@ -35,7 +45,7 @@ func newLimiter(quota Quota, now func() time.Time) (Limiter, error) {
 func main() {
 	serve(Hello{
 		Name:   "x/time/rate",
-		Suites: []string{"trace", "retune"},
+		Suites: []string{"trace", "retune", "acquire", "queue"},
 		Traits: Traits{"whole_tokens": true},
 	}, newLimiter)
 }
