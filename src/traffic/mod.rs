@@ -1,17 +1,22 @@
-//! Quotas tried on traffic: what a bucket admits, and how large it must be to admit everything.
+//! Quotas tried on traffic: what a bucket admits, how large it must be, and whether a log kept to it.
 
+mod audit;
 mod error;
+mod gauge;
 mod log;
 mod pattern;
+mod per_key;
 mod request;
 mod series;
 mod simulate;
 mod size;
 mod source;
 
-pub use error::Error;
-pub use log::{Log, LogOptions, TimeUnit};
+pub use audit::{Audit, AuditOptions, Decisions, Finding, Fit, OtherStatuses, Proof, Violation, audit};
+pub use error::{Choice, Doubt, Error};
+pub use log::{ColumnsRead, Log, LogOptions, TimeUnit};
 pub use pattern::{Pattern, Shape};
+pub use per_key::{KeyNeed, KeyNeeds};
 pub use request::Moment;
 pub use series::Point;
 pub use simulate::{Options, Simulation, Tally, simulate};

@@ -52,19 +52,19 @@ impl Pattern {
     /// Sends its requests, and says what they were.
     pub(super) fn play(&self, rate: &Rate, max_requests: u64, mut send: impl FnMut(Request)) -> Result<String, Error> {
         let (together, gap, what) = match self.shape {
-            Shape::Bursts if self.burst == 0 => return Err(Error("a burst needs at least one request".into())),
+            Shape::Bursts if self.burst == 0 => return Err(Error::new("a burst needs at least one request")),
             Shape::Bursts => (self.burst, self.every.exact(), format!("bursts of {} every {}", self.burst, self.every)),
             Shape::Steady => self.evenly("steady traffic", rate, 1)?,
             Shape::Flood => self.evenly("a flood", rate, FLOOD)?,
             Shape::Obedient => {
-                return Err(Error("an obedient client fits itself to any quota, so there is nothing to size".into()));
+                return Err(Error::new("an obedient client fits itself to any quota, so there is nothing to size"));
             }
         };
         check_count((&self.duration.exact() / &gap).up().ceil() * together as f64, max_requests)?;
         let (cost, end) = (Exact::from(self.cost), self.duration.exact());
         let times = (0..).map(|index| &Exact::ratio(index, 1) * &gap).take_while(|at| *at < end);
         for at in times {
-            (0..together).for_each(|_| send(Request { at: at.clone(), cost: cost.clone(), line: None }));
+            (0..together).for_each(|_| send(Request { at: at.clone(), cost: cost.clone(), ..Request::NONE }));
         }
         Ok(self.describe(&what))
     }
@@ -84,7 +84,7 @@ impl Pattern {
             }
         };
         if per_second.is_zero() {
-            return Err(Error(format!("{name} needs a rate of arrivals above 0 (--arrivals)")));
+            return Err(Error::new(format!("{name} needs a rate of arrivals above 0 (--arrivals)")));
         }
         Ok((1, &Exact::ratio(1, 1) / &per_second, format!("{name} at {pace}")))
     }
@@ -97,5 +97,5 @@ pub(super) fn check_count(requests: f64, max_requests: u64) -> Result<(), Error>
         return Ok(());
     }
     let count = if requests < 1e15 { format!("about {requests:.0}") } else { "more than 10^15".into() };
-    Err(Error(format!("this pattern has {count} requests, over the limit of {limit}; make it shorter or slower")))
+    Err(Error::new(format!("this pattern has {count} requests, over the limit of {limit}; make it shorter or slower")))
 }

@@ -1,9 +1,11 @@
 //! One request of some traffic.
 
 use std::fmt;
+use std::rc::Rc;
 
 use serde::Serialize;
 
+use super::log::Key;
 use crate::core::{Exact, Number, number};
 
 #[derive(Clone)]
@@ -12,10 +14,11 @@ pub(super) struct Request {
     pub at: Exact,
     pub cost: Exact,
     pub line: Option<u64>,
+    pub key: Option<Rc<Key>>,
 }
 
 impl Request {
-    pub const NONE: Self = Self { at: Exact::ZERO, cost: Exact::ZERO, line: None };
+    pub const NONE: Self = Self { at: Exact::ZERO, cost: Exact::ZERO, line: None, key: None };
 
     pub fn moment(&self) -> Moment {
         Moment { at_s: self.at.down(), line: self.line }

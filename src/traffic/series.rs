@@ -24,12 +24,14 @@ pub struct Point {
 /// double in width as time goes on.
 pub(super) struct Series {
     points: Vec<Point>,
+    /// The first denial of each slice, which need not be one of its corners.
+    denials: Vec<Point>,
     slice_s: f64,
 }
 
 impl Series {
     pub fn new() -> Self {
-        Self { points: Vec::new(), slice_s: NARROWEST_SLICE_S }
+        Self { points: Vec::new(), denials: Vec::new(), slice_s: NARROWEST_SLICE_S }
     }
 
     pub fn last(&self) -> Option<Point> {
@@ -37,15 +39,19 @@ impl Series {
     }
 
     pub fn push(&mut self, point: Point) {
+        if point.denied > self.last().map_or(0, |last| last.denied) {
+            self.denials.push(point);
+        }
         self.points.push(point);
         if self.points.len() as f64 > 16.0 * SLICES {
             self.thin();
         }
     }
 
-    pub fn finish(mut self) -> Vec<Point> {
+    /// The line, and the denials.
+    pub fn finish(mut self) -> (Vec<Point>, Vec<Point>) {
         self.thin();
-        self.points
+        (self.points, self.denials)
     }
 
     fn thin(&mut self) {
@@ -53,6 +59,7 @@ impl Series {
             self.slice_s *= 2.0;
         }
         let slice = |point: &Point| (point.at_s / self.slice_s) as u64;
+        self.denials.dedup_by_key(|denial| slice(denial));
         let corners = self.points.chunk_by(|a, b| slice(a) == slice(b)).flat_map(|points| {
             let by_balance = |&a: &usize, &b: &usize| points[a].balance.total_cmp(&points[b].balance);
             let (lowest, highest) = ((0..points.len()).min_by(by_balance), (0..points.len()).max_by(by_balance));

@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::gauge::Gauge;
 use super::pattern::check_count;
+use super::per_key::{KeyNeeds, PerKey};
 use super::request::Request;
 use super::series::{Point, Series};
 use super::{Error, Moment, Pattern, Shape, Totals, Traffic};
@@ -30,6 +32,9 @@ pub struct Simulation {
     /// The pure leaky bucket: it saves nothing up, and admits a request only once the last one that it admitted has
     /// drained, `cost / rate` seconds later.
     pub leaky_bucket: Tally,
+    /// With a bucket per key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keys: Option<KeyNeeds>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,27 +53,59 @@ pub struct Tally {
     #[serde(serialize_with = "number")]
     pub mean_wait_s: f64,
     pub first_denied: Option<Moment>,
-    /// At most 1,024 points, to be joined by straight lines.
+    /// At most 1,024 points, to be joined by straight lines. With a bucket per key, the balance is that of each
+    /// request's own key.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub series: Vec<Point>,
+    /// The first denial in each stretch of time that a plot can tell apart.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub denials: Vec<Point>,
 }
 
 pub fn simulate(traffic: Traffic<'_>, capacity: Positive, rate: &Rate, options: Options) -> Result<Simulation, Error> {
-    let [mut token, mut leaky] = [Kind::Token, Kind::Leaky].map(|kind| Meter::new(kind, capacity, rate, options));
+    let [mut token, mut leaky] = [Kind::Token, Kind::Leaky].map(|kind| Meter::new(kind, rate, options));
+    let new_buckets = [capacity.into(), Exact::ZERO].map(|capacity| Held::full(capacity, rate));
+    let mut clients = PerKey::new(Client { buckets: new_buckets.clone(), gauge: Gauge::EMPTY, denied: 0 });
     let traffic = match traffic {
         Traffic::Pattern(pattern) if pattern.shape == Shape::Obedient => {
-            let tokens = &token.capacity + &(&token.rate * &pattern.duration.exact());
+            let tokens = &Exact::from(capacity) + &(&token.rate * &pattern.duration.exact());
             check_count(2.0 * (&tokens / &pattern.cost.into()).up(), options.max_requests)?;
-            leaky.serve_obedient(&pattern);
-            token.serve_obedient(&pattern)
+            let [token_bucket, leaky_bucket] = new_buckets;
+            leaky.serve_obedient(leaky_bucket, &pattern);
+            token.serve_obedient(token_bucket, &pattern)
         }
-        traffic => traffic.play(rate, options.max_requests, |request, gap| {
-            token.offer(request, gap);
-            leaky.offer(request, gap);
+        traffic => traffic.play(rate, options.max_requests, |request| {
+            let (client, gap) = clients.next(request);
+            client.denied += u64::from(!token.offer(&mut client.buckets[0], request, &gap));
+            leaky.offer(&mut client.buckets[1], request, &gap);
+            if request.key.is_some() {
+                client.gauge.add(request, &gap, &token.rate);
+            }
         })?,
     };
     let (token_bucket, leaky_bucket) = (token.finish(), leaky.finish());
-    Ok(Simulation { capacity, refill_rate: rate.exact().down(), traffic, token_bucket, leaky_bucket })
+    let keys = clients.needs(|client| (&client.gauge, Some(client.denied)));
+    Ok(Simulation { capacity, refill_rate: rate.exact().down(), traffic, token_bucket, leaky_bucket, keys })
+}
+
+#[derive(Clone)]
+struct Client {
+    /// The token bucket and the leaky one.
+    buckets: [Held; 2],
+    gauge: Gauge,
+    denied: u64,
+}
+
+#[derive(Clone)]
+struct Held {
+    bucket: Bucket,
+    capacity: Exact,
+}
+
+impl Held {
+    fn full(capacity: Exact, rate: &Rate) -> Self {
+        Self { bucket: Bucket::new(capacity.clone(), rate.exact()), capacity }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,11 +115,9 @@ enum Kind {
     Leaky,
 }
 
-/// A bucket and its counts. Deficits become waits only at the end, since rounding is the slow part of a decision.
+/// The counts of one kind of bucket. Deficits become waits only at the end, since rounding is the slow part of a decision.
 struct Meter {
     kind: Kind,
-    bucket: Bucket,
-    capacity: Exact,
     rate: Exact,
     admitted: u64,
     denied: u64,
@@ -95,12 +130,9 @@ struct Meter {
 }
 
 impl Meter {
-    fn new(kind: Kind, capacity: Positive, rate: &Rate, options: Options) -> Self {
-        let capacity = if kind == Kind::Token { capacity.into() } else { Exact::ZERO };
+    fn new(kind: Kind, rate: &Rate, options: Options) -> Self {
         Self {
             kind,
-            bucket: Bucket::new(capacity.clone(), rate.exact()),
-            capacity,
             rate: rate.exact(),
             admitted: 0,
             denied: 0,
@@ -113,44 +145,49 @@ impl Meter {
         }
     }
 
-    fn offer(&mut self, request: &Request, gap: &Exact) -> bool {
-        self.bucket.refill(gap);
-        self.plot(request);
-        let price = if self.kind == Kind::Token { &request.cost } else { &self.capacity };
-        let admitted = self.bucket.try_take(price);
+    #[inline(always)]
+    fn offer(&mut self, held: &mut Held, request: &Request, gap: &Exact) -> bool {
+        held.bucket.refill(gap);
+        if self.series.is_some() {
+            self.plot(held, request);
+        }
+        let price = if self.kind == Kind::Token { &request.cost } else { &held.capacity };
+        let admitted = held.bucket.try_take(price);
         if admitted {
             self.admitted += 1;
             self.tokens_admitted = &self.tokens_admitted + &request.cost;
-            if self.kind == Kind::Leaky && self.capacity != request.cost {
-                self.capacity = request.cost.clone();
-                self.bucket.retune(self.capacity.clone(), self.rate.clone());
+            if self.kind == Kind::Leaky && held.capacity != request.cost {
+                held.capacity = request.cost.clone();
+                held.bucket.retune(held.capacity.clone(), self.rate.clone());
             }
         } else {
             self.denied += 1;
             self.first_denied.get_or_insert_with(|| request.moment());
-            if self.rate.is_zero() || *price > self.capacity {
+            if self.rate.is_zero() || *price > held.capacity {
                 self.unsatisfiable += 1;
             } else {
-                let deficit = price.saturating_sub(self.bucket.balance());
+                let deficit = price.saturating_sub(held.bucket.balance());
                 self.total_deficit = &self.total_deficit + &deficit;
                 if deficit > self.largest_deficit {
                     self.largest_deficit = deficit;
                 }
             }
         }
-        self.plot(request);
+        if self.series.is_some() {
+            self.plot(held, request);
+        }
         admitted
     }
 
-    fn serve_obedient(&mut self, pattern: &Pattern) -> Totals {
+    fn serve_obedient(&mut self, mut held: Held, pattern: &Pattern) -> Totals {
         let mut request = Request { cost: pattern.cost.into(), ..Request::NONE };
         let (mut gap, end) = (Exact::ZERO, pattern.duration.exact());
         loop {
-            if self.offer(&request, &gap) {
+            if self.offer(&mut held, &request, &gap) {
                 gap = Exact::ZERO;
                 continue;
             }
-            let denial = self.bucket.take(pattern.cost);
+            let denial = held.bucket.take(pattern.cost);
             gap = NonNegative::new(denial.wait_seconds).map_or(Exact::ZERO, Exact::from);
             let retry_at = &request.at + &gap;
             if !denial.can_satisfy || retry_at >= end {
@@ -164,13 +201,15 @@ impl Meter {
             requests,
             tokens: (&request.cost * &Exact::ratio(requests, 1)).down(),
             duration_s: request.at.down(),
+            columns: None,
         }
     }
 
-    fn plot(&mut self, request: &Request) {
+    fn plot(&mut self, held: &Held, request: &Request) {
         let Some(series) = &mut self.series else { return };
-        let (at_s, balance) = (request.at.down(), self.bucket.balance().down());
-        if let Some(last) = series.last().filter(|last| last.at_s < at_s && *self.bucket.balance() == self.capacity) {
+        let (at_s, balance) = (request.at.down(), held.bucket.balance().down());
+        let is_full = *held.bucket.balance() == held.capacity;
+        if let Some(last) = series.last().filter(|last| last.at_s < at_s && is_full && request.key.is_none()) {
             // The corner where the refill met the brim. Doubles will do for drawing.
             let full_at_s = last.at_s + (balance - last.balance) / self.rate.down();
             series.push(Point { at_s: full_at_s.min(at_s), balance, ..last });
@@ -183,6 +222,7 @@ impl Meter {
         let wait = |deficit: &Exact, among: u64| {
             if waits == 0 { 0.0 } else { (deficit / &(&self.rate * &Exact::ratio(among, 1))).up() }
         };
+        let (series, denials) = self.series.map(Series::finish).unwrap_or_default();
         Tally {
             requests: self.admitted + self.denied,
             admitted: self.admitted,
@@ -192,7 +232,8 @@ impl Meter {
             longest_wait_s: wait(&self.largest_deficit, 1),
             mean_wait_s: wait(&self.total_deficit, waits),
             first_denied: self.first_denied,
-            series: self.series.map(Series::finish).unwrap_or_default(),
+            series,
+            denials,
         }
     }
 }

@@ -1,13 +1,11 @@
 //! The least capacity that admits all of some traffic.
-//!
-//! While nothing is denied, how far a bucket is below full does not depend on its capacity. So the least capacity is
-//! the furthest below full that it ever gets, and one pass finds it.
 
 use serde::Serialize;
 
-use super::request::Request;
+use super::gauge::Gauge;
+use super::per_key::{KeyNeeds, PerKey};
 use super::{Error, Moment, Totals, Traffic};
-use crate::core::{Exact, NonNegative, Rate, number};
+use crate::core::{NonNegative, Rate, number};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sizing {
@@ -15,6 +13,9 @@ pub struct Sizing {
     #[serde(flatten)]
     pub least: Need,
     pub traffic: Totals,
+    /// With a bucket per key, at the rate that was asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keys: Option<KeyNeeds>,
     /// At each of the other rates.
     pub curve: Vec<Need>,
 }
@@ -31,65 +32,38 @@ pub struct Need {
     /// The first request of the stretch that takes this bucket from full to empty.
     pub busiest_from: Moment,
     pub busiest_to: Moment,
+    /// The key that needs this much.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
 }
 
 /// The least capacity at `rate` and at each of `curve`. Traffic with over `max_requests` is refused.
 pub fn size(traffic: Traffic<'_>, rate: &Rate, curve: &[Rate], max_requests: u64) -> Result<Sizing, Error> {
-    let mut gauges: Vec<_> = curve.iter().map(Gauge::new).collect();
+    let mut rates = curve.to_vec();
     let asked = curve.iter().position(|other| other == rate).unwrap_or_else(|| {
-        gauges.push(Gauge::new(rate));
+        rates.push(*rate);
         curve.len()
     });
-    let traffic = traffic.play(rate, max_requests, |request, gap| {
-        gauges.iter_mut().for_each(|gauge| gauge.add(request, gap));
+    let exact: Vec<_> = rates.iter().map(|rate| rate.exact()).collect();
+    let mut buckets = PerKey::new(vec![Gauge::EMPTY; rates.len()]);
+    let traffic = traffic.play(rate, max_requests, |request| {
+        let (gauges, gap) = buckets.next(request);
+        gauges.iter_mut().zip(&exact).for_each(|(gauge, rate)| gauge.add(request, &gap, rate));
     })?;
-    let mut needs = gauges.iter().map(Gauge::need).collect::<Result<Vec<_>, _>>()?;
+    let need = |(index, rate): (usize, &Rate)| {
+        let neediest = buckets.iter().rev().max_by_key(|bucket| &bucket.state[index].furthest);
+        let neediest = neediest.expect("traffic has a request");
+        let capacity = neediest.state[index].furthest.up();
+        if capacity == f64::MAX {
+            return Err(Error::new("the capacity needed is too large for a double"));
+        }
+        let ([busiest_from, busiest_to], key) = (neediest.state[index].busiest(), neediest.name());
+        Ok(Need { rate: rate.to_string(), refill_rate: exact[index].down(), capacity, busiest_from, busiest_to, key })
+    };
+    let mut needs = rates.iter().enumerate().map(need).collect::<Result<Vec<_>, _>>()?;
     let least = needs[asked].clone();
     needs.truncate(curve.len());
-    Ok(Sizing { least, traffic, curve: needs })
-}
-
-struct Gauge {
-    label: String,
-    rate: Exact,
-    below_full: Exact,
-    last_full_at: Request,
-    furthest: Exact,
-    busiest: [Request; 2],
-}
-
-impl Gauge {
-    fn new(rate: &Rate) -> Self {
-        Self {
-            label: rate.to_string(),
-            rate: rate.exact(),
-            below_full: Exact::ZERO,
-            last_full_at: Request::NONE,
-            furthest: Exact::ZERO,
-            busiest: [Request::NONE; 2],
-        }
-    }
-
-    fn add(&mut self, request: &Request, gap: &Exact) {
-        let still_owed = self.below_full.saturating_sub(&(gap * &self.rate));
-        if still_owed.is_zero() {
-            self.last_full_at = request.clone();
-        }
-        self.below_full = &still_owed + &request.cost;
-        if self.below_full > self.furthest {
-            self.furthest = self.below_full.clone();
-            self.busiest = [self.last_full_at.clone(), request.clone()];
-        }
-    }
-
-    fn need(&self) -> Result<Need, Error> {
-        let capacity = self.furthest.up();
-        if capacity == f64::MAX {
-            return Err(Error("the capacity needed is too large for a double".into()));
-        }
-        let [busiest_from, busiest_to] = self.busiest.each_ref().map(Request::moment);
-        Ok(Need { rate: self.label.clone(), refill_rate: self.rate.down(), capacity, busiest_from, busiest_to })
-    }
+    Ok(Sizing { least, traffic, keys: buckets.needs(|gauges| (&gauges[asked], None)), curve: needs })
 }
 
 /// `steps` rates from a quarter of `rate` to four times it.

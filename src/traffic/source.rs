@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::request::Request;
-use super::{Error, Log, Pattern};
+use super::{ColumnsRead, Error, Log, Pattern};
 use crate::core::{Exact, Rate, number};
 
 pub enum Traffic<'a> {
@@ -21,25 +21,23 @@ pub struct Totals {
     /// Seconds from the first to the last.
     #[serde(serialize_with = "number")]
     pub duration_s: f64,
+    /// For the page's pickers.
+    #[serde(skip)]
+    pub columns: Option<ColumnsRead>,
 }
 
 impl Traffic<'_> {
-    /// Hands over each request with the seconds since the one before. A pattern may take its pace from `rate`.
-    pub(super) fn play(
-        self,
-        rate: &Rate,
-        max_requests: u64,
-        mut each: impl FnMut(&Request, &Exact),
-    ) -> Result<Totals, Error> {
+    /// Hands over each request in order of time. A pattern may take its pace from `rate`.
+    pub(super) fn play(self, rate: &Rate, max_requests: u64, mut each: impl FnMut(&Request)) -> Result<Totals, Error> {
         let (mut requests, mut tokens, mut now) = (0, Exact::ZERO, Exact::ZERO);
         let send = |request: Request| {
-            each(&request, &request.at.saturating_sub(&now));
+            each(&request);
             (requests, tokens, now) = (requests + 1, &tokens + &request.cost, request.at);
         };
-        let description = match self {
-            Self::Pattern(pattern) => pattern.play(rate, max_requests, send)?,
-            Self::Log(log) => log.play(max_requests, send)?,
+        let (description, columns) = match self {
+            Self::Pattern(pattern) => (pattern.play(rate, max_requests, send)?, None),
+            Self::Log(mut log) => log.play(max_requests, send).map(|()| (log.describe(), Some(log.columns())))?,
         };
-        Ok(Totals { description, requests, tokens: tokens.down(), duration_s: now.down() })
+        Ok(Totals { description, requests, tokens: tokens.down(), duration_s: now.down(), columns })
     }
 }

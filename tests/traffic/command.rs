@@ -7,9 +7,19 @@ const LOG: &str = "time,cost
 2025-01-31T12:00:30Z,2
 ";
 
+const DECISIONS: &str = "time,tenant,status
+2025-01-31T12:00:00.120Z,acme,200
+2025-01-31T12:00:00.310Z,acme,200
+2025-01-31T12:00:00.480Z,zeta,200
+2025-01-31T12:00:00.520Z,acme,200
+2025-01-31T12:00:00.770Z,acme,429
+2025-01-31T12:00:09.250Z,zeta,200
+";
+
 fn bucketproof(args: &str) -> Ran {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("requests.csv"), LOG).unwrap();
+    std::fs::write(folder.path().join("gateway.csv"), DECISIONS).unwrap();
     run(folder.path(), args.split(' '))
 }
 
@@ -27,6 +37,22 @@ fn simulate_a_pattern() {
 #[test]
 fn size_a_log() {
     insta::assert_snapshot!(bucketproof("size --rate 100/min requests.csv").transcript());
+}
+
+#[test]
+fn a_log_of_many_clients() {
+    let transcripts = [
+        "audit --capacity 2 --rate 30/min gateway.csv",
+        "audit --capacity 2 --rate 30/min --key-column tenant gateway.csv",
+        "audit --capacity 2 --rate 30/min --key-column tenant --format json gateway.csv",
+        "audit --capacity 3 --rate 30/min --key-column tenant --decision-column status --jitter 0 gateway.csv",
+        "audit --capacity 9 --rate 20/s --key-column tenant --jitter 5ms gateway.csv",
+        "size --rate 30/min --key-column tenant gateway.csv",
+        "simulate --capacity 2 --rate 30/min --key-column tenant gateway.csv",
+    ];
+    insta::assert_snapshot!(
+        transcripts.map(|args| format!("$ {args}\n{}\n\n", bucketproof(args).transcript())).concat()
+    );
 }
 
 #[test]

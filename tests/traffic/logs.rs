@@ -1,6 +1,6 @@
 use bucketproof::internals::traffic::{Error, Log, LogOptions, Sizing, TimeUnit, Traffic, size};
 
-fn read(text: &str, options: &LogOptions) -> Result<Sizing, Error> {
+pub fn read(text: &str, options: &LogOptions) -> Result<Sizing, Error> {
     size(Traffic::Log(Log::new(text.as_bytes(), options)?), &"2".parse().unwrap(), &[], u64::MAX)
 }
 
@@ -28,6 +28,14 @@ fn one_log_in_many_spellings() {
         "time,cost\n2025-01-31T23:59:59.5Z,4\n2025-02-01 01:00:00+01:00,1\n2025-02-01 00:00:00.5 UTC,2.5\n",
         "2025-01-31 12:00:00,4\n2025-01-31 12:00:00.500,1\n2025-01-31t12:00:01,2.5\n",
         "time,cost\n1,2.5\n0.5,1\n0,4\n",
+        "time,amount\n0,4\n0.5,1\n1,2.5\n",
+        "time,user,cost\n0,ann,4\n0.5,ann,1\n1,ann,2.5\n",
+        "date,time,cost\n2025-01-31,23:59:59.5,4\n2025-02-01,00:00:00,1\n2025-02-01,00:00:00.5,2.5\n",
+        "date,ts,cost\n2025-01-31,1738324800,4\n2025-01-31,1738324800.5,1\n2025-01-31,1738324801,2.5\n",
+        "seen;cost\n2025-01-31T12:00:00.0000000001Z;4\n2025-01-31T12:00:00,5Z;1\n2025-01-31T12:00:01.0000000001Z;2.5\n",
+        "[31/Jan/2025:13:00:00 +0100],4\n31/Jan/2025:12:00:00.500 +0000,1\n31/Jan/2025:12:00:01 +0000,2.5\n",
+        "[{\"time\":0,\"cost\":4},{\"time\":0.5},{\"time\":1,\"Cost\":2.5}]",
+        "[\n  {\n    \"time\": 0,\n    \"cost\": 4\n  },\n  {\"time\": 0.5},\n  {\"time\": 1, \"cost\": 2.5}\n]\n",
         "{\"time\":0,\"cost\":4}\n\n{\"time\":\"0.5\",\"cost\":null}\r\n{\"cost\":\"2.5\",\"time\":1}",
         "\u{feff}{\"@timestamp\":\"2025-01-31T12:00:00.5Z\"}\n{\"@timestamp\":\"2025-01-31T12:00:00Z\",\"requestCount\":4}\n\
          {\"@timestamp\":\"2025-01-31T07:00:01-05:00\",\"requestCount\":2.5}\n",
@@ -87,11 +95,32 @@ fn a_row_far_out_of_place_is_named() {
 }
 
 #[test]
+fn a_long_log_may_have_its_newest_row_first() {
+    let rows: String = (0..120_000).rev().map(|at| format!("{at}\n")).collect();
+    assert_eq!(gist(&rows, &LogOptions::default()), (120_000, 120_000.0, 119_999.0, 1.0));
+}
+
+#[test]
+fn a_cost_that_first_comes_late_in_json_is_read() {
+    let rows: String = (0..500).map(|at| format!("{{\"time\":{at}}}\n")).collect();
+    assert_eq!(gist(&format!("{rows}{{\"time\":500,\"cost\":9}}"), &LogOptions::default()).3, 9.0);
+}
+
+#[test]
+fn access_logs_of_nginx_and_apache() {
+    let common =
+        |second| format!("::1 - frank [31/Jan/2025:12:00:0{second} +0100] \"GET /a\\\"b?c=1,2 HTTP/1.1\" 200 -");
+    for (before, after) in [("", ""), ("", " \"-\" \"curl; 8|x\""), ("shop.example:443 ", " \"-\" \"a b\" \"-\"")] {
+        let text = [0, 0, 2].map(|second| format!("{before}{}{after}\n", common(second))).concat();
+        assert_eq!(gist(&text, &LogOptions::default()), (3, 3.0, 2.0, 2.0), "{text}");
+    }
+}
+
+#[test]
 fn an_endless_row_is_refused() {
     for start in ["time\n0\n\"", "{\"time\":0}\n\n"] {
         let endless = std::io::Read::chain(start.as_bytes(), std::io::repeat(b'1'));
-        let log = Log::new(endless, &LogOptions::default()).unwrap();
-        let error = size(Traffic::Log(log), &"1".parse().unwrap(), &[], u64::MAX).unwrap_err();
+        let error = Log::new(endless, &LogOptions::default()).err().unwrap();
         assert_eq!(error.to_string(), "line 3: the row is over the limit of 1 MiB");
     }
 }
@@ -123,8 +152,8 @@ fn what_could_be_misread_is_refused() {
         "time\n2025-01-31T10:00:00Z\n5\n",
         "time,path\n0,\"/a\n1,/b\n",
         "time\n0\n\u{1b}[2J\n",
-        "[{\"time\":0}]",
-        "{\"seen\":0}",
+        "[{\"time\":0},",
+        "{\"status\":200}",
         "{\"time\":0}\n{\"cost\":1}",
         "{\"time\":0}\n{\"time\":",
         "{\"time\":0,\"cost\":true}",

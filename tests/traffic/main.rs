@@ -1,8 +1,13 @@
-//! `simulate` and `size`.
+//! `audit`, `simulate` and `size`.
 
+mod audit;
 mod buckets;
 mod command;
+mod doubts;
+mod keys;
 mod logs;
+mod page;
+mod soundness;
 #[path = "../support/mod.rs"]
 mod support;
 

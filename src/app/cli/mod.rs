@@ -1,5 +1,6 @@
 //! The command line: a file per command, each a thin call into the library.
 
+mod audit;
 mod cases;
 mod check;
 mod eval;
@@ -49,6 +50,8 @@ enum Command {
     Export(export::Args),
     /// Give the exact decision for each input
     Eval(eval::Args),
+    /// Check the decisions in a log against a quota
+    Audit(audit::Args),
     /// Try a quota on traffic
     Simulate(simulate::Args),
     /// Find the capacity that traffic needs
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Faults(args) => faults::run(args),
         Command::Export(args) => export::run(args),
         Command::Eval(args) => eval::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Size(args) => size::run(args),
         Command::Serve(args) => serve::run(args),

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use super::output::print;
 use crate::core::{Number, Period, Positive, Rate};
-use crate::text::align_columns;
-use crate::traffic::{Log, LogOptions, Options, Pattern, Shape, Simulation, Tally, Totals, Traffic, simulate};
+use crate::text::{align_columns, excerpt};
+use crate::traffic::{
+    KeyNeed, KeyNeeds, Log, LogOptions, Options, Pattern, Shape, Simulation, Tally, Totals, Traffic, simulate,
+};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -43,7 +45,7 @@ impl Format {
 
 #[derive(clap::Args)]
 pub(super) struct TrafficArgs {
-    /// A CSV or JSON Lines log of times and costs; by default or with `-`, stdin
+    /// A CSV, JSON or access log of times and costs; by default or with `-`, stdin
     #[arg(conflicts_with = "PatternArgs")]
     log: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Reading a log")]
@@ -99,7 +101,7 @@ impl TrafficArgs {
     }
 }
 
-fn positive(text: &str) -> Result<Positive, String> {
+pub(super) fn positive(text: &str) -> Result<Positive, String> {
     text.trim().parse::<f64>().map_err(|_| "must be a number above 0".to_owned())?.try_into()
 }
 
@@ -134,21 +136,44 @@ fn describe(simulation: &Simulation, rate: &Rate) -> String {
     };
     format!(
         "{}Quota:   capacity {capacity}, refilled at {rate}\n\n{}\n\
-         The token bucket admits {gain} a leaky bucket, which has the same rate and allows no burst.\n",
+         The token bucket admits {gain} a leaky bucket, which has the same rate and allows no burst.\n{}",
         describe_traffic(traffic),
-        align_columns(&rows)
+        align_columns(&rows),
+        describe_keys(simulation.keys.as_ref())
     )
 }
 
 pub(super) fn describe_traffic(traffic: &Totals) -> String {
-    let Totals { description, requests, tokens, duration_s } = traffic;
-    let count = |count: f64, noun: &str| format!("{} {noun}{}", brief(count), if count == 1.0 { "" } else { "s" });
+    let Totals { description, requests, tokens, duration_s, .. } = traffic;
     let (requests, tokens) = (count(*requests as f64, "request"), count(*tokens, "token"));
     format!("Traffic: {description}\n         {requests} for {tokens} in {} s\n", brief(*duration_s))
 }
 
+pub(super) fn describe_keys(keys: Option<&KeyNeeds>) -> String {
+    let Some(KeyNeeds { count: total, capacity_p99, denied, neediest }) = keys else { return String::new() };
+    let header =
+        ["key", "requests"].into_iter().chain(denied.map(|_| "denied")).chain(["least capacity", "busiest stretch"]);
+    let row = |need: &KeyNeed| {
+        let counts = [need.requests].into_iter().chain(need.denied).map(|count| count.to_string());
+        let needs = [Number(need.capacity).to_string(), format!("{} to {}", need.busiest_from, need.busiest_to)];
+        [excerpt(&need.key)].into_iter().chain(counts).chain(needs).collect()
+    };
+    let rows: Vec<_> = [header.map(str::to_owned).collect()].into_iter().chain(neediest.iter().map(row)).collect();
+    let denied = denied.map(|denied| format!(", {denied} of them with a denial")).unwrap_or_default();
+    format!(
+        "\nThe log has {}{denied}. A capacity of {} would serve 99% of the keys. These need most:\n\n{}",
+        count(*total as f64, "key"),
+        Number(*capacity_p99),
+        align_columns(&rows)
+    )
+}
+
+pub(super) fn count(count: f64, noun: &str) -> String {
+    format!("{} {noun}{}", brief(count), if count == 1.0 { "" } else { "s" })
+}
+
 /// To three decimal places, or three digits if it is below 1.
-fn brief(value: f64) -> Number {
+pub(super) fn brief(value: f64) -> Number {
     let text = if value < 1.0 { format!("{value:.2e}") } else { format!("{value:.3}") };
     Number(text.parse().unwrap_or(value))
 }

@@ -1,8 +1,8 @@
 //! `bucketproof size`.
 
-use super::simulate::{Format, TrafficArgs, describe_traffic};
+use super::simulate::{Format, TrafficArgs, describe_keys, describe_traffic};
 use crate::core::{Number, Rate};
-use crate::text::align_columns;
+use crate::text::{align_columns, excerpt};
 use crate::traffic::{Need, Sizing, rates_around, rates_between, size};
 
 #[derive(clap::Args)]
@@ -40,8 +40,11 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     args.format.print(&sizing, || describe(&sizing))
 }
 
-fn describe(Sizing { least, traffic, curve }: &Sizing) -> String {
-    let stretch = |need: &Need| format!("{} to {}", need.busiest_from, need.busiest_to);
+fn describe(Sizing { least, traffic, keys, curve }: &Sizing) -> String {
+    let stretch = |need: &Need| {
+        let key = need.key.as_deref().map(|key| format!(" of {}", excerpt(key))).unwrap_or_default();
+        format!("{} to {}{key}", need.busiest_from, need.busiest_to)
+    };
     let header = ["rate", "least capacity", "busiest stretch"].map(str::to_owned).to_vec();
     let row = |need: &Need| vec![need.rate.clone(), Number(need.capacity).to_string(), stretch(need)];
     let rows: Vec<_> = [header].into_iter().chain(curve.iter().map(row)).collect();
@@ -51,10 +54,11 @@ fn describe(Sizing { least, traffic, curve }: &Sizing) -> String {
         format!(" ({} in whole tokens)", least.capacity.ceil())
     };
     format!(
-        "{}\nAt {}, the least capacity that admits it all is {}{whole}.\n\n{}",
+        "{}\nAt {}, the least capacity that admits it all is {}{whole}.\n\n{}{}",
         describe_traffic(traffic),
         least.rate,
         Number(least.capacity),
-        align_columns(&rows)
+        align_columns(&rows),
+        describe_keys(keys.as_ref())
     )
 }

@@ -47,7 +47,13 @@ pub(super) fn try_quota(form: &mut Form<'_>) -> Option<Value> {
                 .and_then(|traffic| size(traffic, &rate, &rates_around(&rate, CURVE_POINTS), MAX_REQUESTS));
             Some(describe(&simulation, sizing))
         }
-        Err(error) => form.refuse(to_blame, error),
+        // `doubt.choice` is the field that settles it, and `problem` the message less its flags.
+        Err(error) => Some(json!({
+            "errors": { to_blame: error.to_string() },
+            "problem": error.problem,
+            "doubt": error.doubt,
+            "columns": { "all": error.columns },
+        })),
     }
 }
 
@@ -69,16 +75,15 @@ fn read_pattern(form: &mut Form<'_>) -> Option<Source<'static>> {
 }
 
 fn read_log<'a>(form: &mut Form<'a>) -> Option<Source<'a>> {
-    let time_unit = form.optional("time_unit", |text| match text {
-        "s" => Ok(TimeUnit::S),
-        "ms" => Ok(TimeUnit::Ms),
-        "us" => Ok(TimeUnit::Us),
-        "ns" => Ok(TimeUnit::Ns),
-        _ => Err("time_unit must be s, ms, us or ns"),
-    })?;
-    let [time_column, cost_column] = ["time_column", "cost_column"].map(|name| form.text(name).map(str::to_owned));
+    let time_unit =
+        form.optional("time_unit", |text| TimeUnit::deserialize(StrDeserializer::<NoSuchChoice>::new(text)))?;
+    let [time_column, cost_column, key_column] =
+        ["time_column", "cost_column", "key_column"].map(|name| form.text(name).map(str::to_owned));
     let decimal_comma = form.text("decimal_comma").is_some();
-    Some(Source::Log(form.untrimmed("log"), LogOptions { time_column, cost_column, time_unit, decimal_comma }))
+    Some(Source::Log(
+        form.untrimmed("log"),
+        LogOptions { time_column, cost_column, key_column, time_unit, decimal_comma },
+    ))
 }
 
 fn describe(simulation: &Simulation, sizing: Result<Sizing, traffic::Error>) -> Value {
@@ -88,11 +93,20 @@ fn describe(simulation: &Simulation, sizing: Result<Sizing, traffic::Error>) -> 
         (0, _) => ("fail", "All denied".to_owned()),
         (_, denied) => ("skip", format!("{denied} denied")),
     };
+    let never = match token.unsatisfiable {
+        0 => String::new(),
+        count if simulation.refill_rate == 0.0 => format!(" {count} can never pass, as the bucket does not refill."),
+        count => format!(" {count} can never pass, for a cost above the capacity."),
+    };
     let summary = format!(
-        "The token bucket admits {} of {}. A leaky bucket at the same rate admits {}.",
+        "The token bucket admits {} of {}.{never} A leaky bucket at the same rate admits {}.",
         token.admitted, token.requests, leaky.admitted
     );
     let [token_plot, leaky_plot] = totals_plots([token, leaky]);
+    let needed = sizing
+        .as_ref()
+        .ok()
+        .map(|sizing| json!({ "capacity": Number(sizing.least.capacity), "key": sizing.least.key }));
     let (sizing_plot, sizing_note, curve) = match sizing {
         Ok(sizing) => {
             let (rate, least) = (&sizing.least.rate, Number(sizing.least.capacity));
@@ -107,23 +121,31 @@ fn describe(simulation: &Simulation, sizing: Result<Sizing, traffic::Error>) -> 
         "verdict": verdict,
         "summary": summary,
         "traffic": format!("Played: {}.", traffic.description),
+        "read": traffic.description,
+        "columns": traffic.columns,
+        "needed": needed,
+        "keys": simulation.keys,
+        "never": token.unsatisfiable,
         "token": { "figures": figures(token), "plot": token_plot },
         "leaky": { "figures": figures(leaky), "plot": leaky_plot },
-        "balance": balance_plot(token, simulation.capacity.get()),
+        "balance": balance_plot(token, simulation.capacity.get(), simulation.keys.is_some()),
         "sizing": { "note": sizing_note, "plot": sizing_plot, "curve": curve },
     })
 }
 
-fn figures(tally: &Tally) -> [(&'static str, String); 4] {
+fn figures(tally: &Tally) -> Vec<(&'static str, String)> {
     let wait = |seconds| match tally.denied {
         0 => "none".to_owned(),
         denied if denied == tally.unsatisfiable => "for ever".to_owned(),
         _ => format!("{} s", short(seconds)),
     };
-    [
-        ("admitted", tally.admitted.to_string()),
-        ("denied", tally.denied.to_string()),
-        ("mean wait", wait(tally.mean_wait_s)),
-        ("longest wait", wait(tally.longest_wait_s)),
-    ]
+    let mut figures = vec![("admitted", tally.admitted.to_string()), ("denied", tally.denied.to_string())];
+    if (1..tally.denied).contains(&tally.unsatisfiable) {
+        figures.push(("can never pass", tally.unsatisfiable.to_string()));
+        figures.push(("mean wait of the rest", wait(tally.mean_wait_s)));
+        figures.push(("longest wait of the rest", wait(tally.longest_wait_s)));
+    } else {
+        figures.extend([("mean wait", wait(tally.mean_wait_s)), ("longest wait", wait(tally.longest_wait_s))]);
+    }
+    figures
 }

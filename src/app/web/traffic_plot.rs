@@ -30,16 +30,20 @@ pub(super) fn totals_plots(tallies: [&Tally; 2]) -> [Plot; 2] {
     })
 }
 
-pub(super) fn balance_plot(tally: &Tally, capacity: f64) -> Plot {
+pub(super) fn balance_plot(tally: &Tally, capacity: f64, is_keyed: bool) -> Plot {
     let (x, y) = (time_scale([tally]), Scale::up_to(capacity));
     let first_denial = tally.first_denied.map(|moment| format!(" The first denial is at {moment}."));
-    let description = format!("The token bucket's balance.{}", first_denial.unwrap_or_default());
+    let whose = if is_keyed { "The balance of each request's own bucket" } else { "The token bucket's balance" };
+    let description = format!("{whose}.{}", first_denial.unwrap_or_default());
     let mut plot = over_time(description, x, y, "tokens");
     let place = |point: &Point| [x.at(point.at_s), y.at(point.balance)];
     plot.line(Role::Capacity, format!("capacity {}", short(capacity)), &[[0.0, 1.0], [1.0, 1.0]]);
-    plot.line(Role::Balance, "balance", &tally.series.iter().map(place).collect::<Vec<_>>());
-    let denials = tally.series.windows(2).filter(|pair| pair[1].denied > pair[0].denied);
-    plot.dots(Role::Denied, "denied", denials.map(|pair| place(&pair[1])));
+    plot.line(
+        Role::Balance,
+        if is_keyed { "balance of each request's key" } else { "balance" },
+        &tally.series.iter().map(place).collect::<Vec<_>>(),
+    );
+    plot.dots(Role::Denied, "denied", tally.denials.iter().map(place));
     plot
 }
 

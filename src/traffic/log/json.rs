@@ -1,117 +1,143 @@
-//! The rows of a JSON Lines log.
+//! The rows of a JSON log: objects one after another, or in an array. A nested key is a column such as `usage.tokens`.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
+use csv::ByteRecord;
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::LogOptions;
-use super::cells::Cells;
-use super::layout::COMMENT;
-use super::names::{find_cost, find_time};
-use super::order::Row;
-use super::problems::{MAX_ROW_BYTES, quoted, row_too_long, unreadable};
-use super::rows::{Rows, describe_source};
-use crate::text::{excerpt, without_bom};
-use crate::traffic::Error;
+use super::names::plain;
+use super::records::{COMMENT, MAX_ROW_BYTES, Records, row_too_long};
+use crate::text::excerpt;
+use crate::traffic::error::{Error, quoted};
+
+const MAX_COLUMNS: usize = 1000;
+const MAX_DEPTH: usize = 4;
 
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-pub(super) struct JsonLines<R> {
-    input: BufReader<R>,
-    bytes: Vec<u8>,
+/// Values stay text, since a double would round a time.
+type Object<'a> = BTreeMap<Text<'a>, &'a RawValue>;
+
+pub(super) struct Json<R> {
+    input: Option<R>,
+    buffer: Vec<u8>,
+    start: usize,
     line: u64,
-    line_end: u8,
-    options: LogOptions,
-    keys: Keys,
-    cells: Cells,
+    in_array: bool,
+    row: Row,
 }
 
-/// The keys in use, each fixed by the first row that has one.
 #[derive(Default)]
-struct Keys {
-    time: Option<String>,
-    cost: Option<String>,
-    /// Those of the last row that was searched, so that rows with no cost are not searched again and again.
-    searched: Vec<String>,
+struct Row {
+    names: Vec<String>,
+    /// The column of each spelling: `cost` and `Cost` are one.
+    columns: HashMap<String, usize>,
+    cells: Vec<String>,
 }
 
-impl<R: Read> JsonLines<R> {
-    pub fn new(input: R, line_end: u8, options: &LogOptions) -> Self {
-        let (input, cells) = (BufReader::new(input), Cells::new(options));
-        Self { input, bytes: Vec::new(), line: 0, line_end, options: options.clone(), keys: Keys::default(), cells }
+impl Row {
+    fn fill(&mut self, object: Object<'_>, path: &str, depth: usize) -> Result<(), Error> {
+        for (Text(key), value) in object {
+            let (name, value) = (if path.is_empty() { key } else { format!("{path}.{key}").into() }, value.get());
+            let text = match value.as_bytes()[0] {
+                b'n' => continue,
+                b'{' if depth < MAX_DEPTH => {
+                    self.fill(serde_json::from_str(value).unwrap_or_default(), &name, depth + 1)?;
+                    continue;
+                }
+                b'"' => serde_json::from_str(value).map_or(value.into(), |Text(text)| text),
+                _ => value.into(),
+            };
+            let column = self.columns.get(&*name).copied().map_or_else(|| self.column_for(&name), Ok)?;
+            if !self.cells[column].is_empty() && self.cells[column] != text {
+                return Err(Error::new(format!("{} is given twice, in two spellings", quoted(&*name))));
+            }
+            self.cells[column].replace_range(.., &text);
+        }
+        Ok(())
     }
 
-    fn read_row(&mut self) -> Result<Option<Row>, String> {
-        let text = String::from_utf8_lossy(&self.bytes);
-        let text = without_bom(&text).trim();
-        if text.is_empty() || text.starts_with(COMMENT) {
-            return Ok(None);
+    fn column_for(&mut self, name: &str) -> Result<usize, Error> {
+        if self.columns.len() == MAX_COLUMNS {
+            return Err(Error::new(format!("the log is over the limit of {MAX_COLUMNS} different JSON keys")));
         }
-        // Values stay text, since a double would round a time.
-        let object: BTreeMap<Text<'_>, &RawValue> = serde_json::from_str(text)
-            .map_err(|_| format!("each line must be one JSON object, and this is not: {}", excerpt(text)))?;
-        let (keys, names) = (&mut self.keys, object.keys().map(|key| &*key.0));
-        if keys.cost.is_none() && !names.clone().eq(&keys.searched) {
-            keys.searched = names.map(str::to_owned).collect();
-            let key = |index: usize| keys.searched[index].clone();
-            if keys.time.is_none() {
-                keys.time = find_time(&keys.searched, self.options.time_column.as_deref()).map(key);
-                self.cells.name_unit(keys.time.as_deref().unwrap_or_default());
-            }
-            let cost = find_cost(&keys.searched, self.options.cost_column.as_deref());
-            keys.cost = cost.filter(|_| !self.options.ignores_cost()).map(key);
-        }
-        let value = |key: &Option<String>| {
-            let raw = object.iter().find(|(name, _)| Some(&*name.0) == key.as_deref())?.1.get();
-            let unquoted = raw.starts_with('"').then(|| serde_json::from_str::<Text<'_>>(raw).ok()).flatten();
-            (raw != "null").then(|| unquoted.map_or(Cow::Borrowed(raw), |text| text.0))
+        let is_same = |other: &String| {
+            plain(other) == plain(name) && other.starts_with(['@', '_']) == name.starts_with(['@', '_'])
         };
-        let time = value(&keys.time).ok_or_else(|| match &keys.time {
-            Some(key) => format!("it has no {}", quoted(key)),
-            None => format!(
-                "cannot tell which key has the time; give --time-column: its keys are {}",
-                excerpt(&keys.searched.join(", "))
-            ),
-        })?;
-        let cost = self.cells.cost(value(&keys.cost).unwrap_or_default().trim())?;
-        Ok(Some(Row::new(self.cells.time(time.trim())?, cost, self.line)))
+        let column = self.names.iter().position(is_same).unwrap_or_else(|| {
+            self.names.push(name.to_owned());
+            self.cells.push(String::new());
+            self.names.len() - 1
+        });
+        self.columns.insert(name.to_owned(), column);
+        Ok(column)
     }
 }
 
-impl<R: Read> Rows for JsonLines<R> {
-    fn next_row(&mut self) -> Result<Option<Row>, Error> {
-        loop {
-            self.bytes.clear();
-            self.line += 1;
-            match self
-                .input
-                .by_ref()
-                .take(MAX_ROW_BYTES)
-                .read_until(self.line_end, &mut self.bytes)
-                .map_err(unreadable)?
-            {
-                0 => break,
-                len if len as u64 == MAX_ROW_BYTES => return Err(row_too_long(self.line)),
-                _ => {}
-            }
-            if let Some(row) = self.read_row().map_err(|problem| Error::on_line(self.line, problem))? {
-                return Ok(Some(row));
+impl<R: Read> Json<R> {
+    pub fn new(input: R) -> Self {
+        Self { input: Some(input), buffer: Vec::new(), start: 0, line: 1, in_array: false, row: Row::default() }
+    }
+
+    /// Keeps the longest row that is allowed in the buffer.
+    fn top_up(&mut self) -> Result<(), Error> {
+        if let Some(input) = self.input.as_mut().filter(|_| self.buffer.len() - self.start < MAX_ROW_BYTES) {
+            self.buffer.drain(..std::mem::take(&mut self.start));
+            if input.take(MAX_ROW_BYTES as u64).read_to_end(&mut self.buffer).map_err(Error::unreadable)? == 0 {
+                self.input = None;
             }
         }
-        match &self.options.cost_column {
-            Some(chosen) if self.keys.cost.is_none() && !self.options.ignores_cost() => {
-                Err(Error(format!("no line of the log has the key {}", quoted(chosen))))
-            }
-            _ => Ok(None),
+        Ok(())
+    }
+}
+
+impl<R: Read> Records for Json<R> {
+    fn next(&mut self, record: &mut ByteRecord) -> Result<Option<u64>, Error> {
+        loop {
+            self.top_up()?;
+            let (line, rest) = (self.line, &self.buffer[self.start..]);
+            let this_line = || &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+            let length = match rest {
+                [] if self.in_array => return Err(Error::new("the JSON array is cut short").on_line(line)),
+                [] => return Ok(None),
+                [b' ' | b'\t' | b'\r' | b'\n' | b',', ..] => 1,
+                [bracket @ (b'[' | b']'), ..] if self.in_array == (*bracket == b']') => {
+                    self.in_array = !self.in_array;
+                    1
+                }
+                _ if rest.starts_with("\u{feff}".as_bytes()) => 3,
+                _ if rest.starts_with(COMMENT.as_bytes()) => this_line().len(),
+                _ => {
+                    let mut objects = serde_json::Deserializer::from_slice(rest).into_iter();
+                    let object = objects.next().and_then(Result::ok).ok_or_else(|| {
+                        let text = excerpt(&String::from_utf8_lossy(this_line()));
+                        let error = Error::new(format!("each row must be one JSON object, and this is not: {text}"));
+                        if this_line().len() < MAX_ROW_BYTES { error.on_line(line) } else { row_too_long(line) }
+                    })?;
+                    self.row.cells.iter_mut().for_each(String::clear);
+                    self.row.fill(object, "", 0).map_err(|error| error.on_line(line))?;
+                    record.clear();
+                    record.extend(&self.row.cells);
+                    self.line += memchr::memchr_iter(b'\n', &rest[..objects.byte_offset()]).count() as u64;
+                    self.start += objects.byte_offset();
+                    return Ok(Some(line));
+                }
+            };
+            self.line += u64::from(rest[0] == b'\n');
+            self.start += length;
         }
     }
 
-    fn describe(&self) -> String {
-        let [time, cost] = [&self.keys.time, &self.keys.cost].map(|key| key.as_deref().map(quoted));
-        describe_source("JSON Lines", &time.unwrap_or_default(), cost.as_deref(), &self.cells)
+    fn names(&self) -> &[String] {
+        &self.row.names
+    }
+
+    fn format(&self) -> &str {
+        "JSON"
     }
 }

@@ -69,27 +69,42 @@ pub(super) fn start_up(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
+/// The log of a correct limiter at capacity 20 and 100/min, with a thousand keys of which some are busy.
+fn decisions(bench: &mut Bench, rows: usize) -> Result<()> {
+    const TOKEN: u64 = 600;
+    let (mut millis, mut full_at) = (1_800_000_000_000u64, [0; 1000]);
+    let line = |_| {
+        millis += bench.rng.u64(..3);
+        let key = bench.rng.usize(..1000).min(bench.rng.usize(..1000)).min(bench.rng.usize(..1000));
+        let after = full_at[key].max(millis) + TOKEN;
+        let allowed = after <= millis + 20 * TOKEN;
+        if allowed {
+            full_at[key] = after;
+        }
+        format!("{}.{:03},tenant-{key},{}\n", millis / 1000, millis % 1000, if allowed { 200 } else { 429 })
+    };
+    let text: String = ["time,tenant,status\n".to_owned()].into_iter().chain((0..rows).map(line)).collect();
+    bench.file("decisions.csv", text).map(drop)
+}
+
+const AUDIT: &str = "audit --capacity 20 --rate 100/min --key-column tenant decisions.csv";
+
 pub(super) fn quota(bench: &mut Bench) -> Result<()> {
     const ROWS: usize = 1_000_000;
     log(bench, ROWS)?;
-    let [simulate, size, node] = race(
-        3,
-        [
-            &mut || finish(&mut bench.bucketproof("simulate --capacity 50 --rate 1400/min log.csv")),
-            &mut || finish(&mut bench.bucketproof("size --rate 1600/min log.csv")),
-            &mut || {
-                finish(
-                    bench
-                        .program("node")?
-                        .arg(script("simulate.mjs"))
-                        .stdin(File::open(bench.folder.path().join("log.csv"))?),
-                )
-            },
-        ],
-    )?
-    .map(|seconds| ROWS as f64 / seconds);
-    row("`simulate`, 1,000,000 CSV rows", simulate, "Node readline, doubles", node, Unit::Rate("rows"), "1000k rows/s");
-    row("`size`, the same", size, "the same", node, Unit::Rate("rows"), "1000k rows/s");
+    decisions(bench, ROWS)?;
+    for (what, command, node_script) in [
+        ("`simulate`", "simulate --capacity 50 --rate 1400/min log.csv", "simulate.mjs"),
+        ("`size`", "size --rate 1600/min log.csv", "size.mjs"),
+        ("`size`, 1,000 keys", "size --rate 100/min --key-column tenant decisions.csv", "size-keyed.mjs"),
+        ("`audit`, 1,000 keys", AUDIT, "audit.mjs"),
+    ] {
+        let file = bench.folder.path().join(command.rsplit(' ').next().unwrap_or_default());
+        let ours = &mut || finish(&mut bench.bucketproof(command));
+        let node = &mut || finish(bench.program("node")?.arg(script(node_script)).stdin(File::open(&file)?));
+        let [ours, node] = race(5, [ours, node])?.map(|seconds| ROWS as f64 / seconds);
+        row(&format!("{what}, 1,000,000 CSV rows"), ours, "Node readline, doubles", node, Unit::Rate("rows"), "3x");
+    }
     Ok(())
 }
 
@@ -106,17 +121,21 @@ pub(super) fn memory(bench: &mut Bench) -> Result<()> {
     for size in [200_000, 2_000_000] {
         inputs(bench, size, typed)?;
         log(bench, size)?;
+        decisions(bench, size)?;
         let mut fuzz = bench.bucketproof(&format!("fuzz --cases {} --", size / 4));
         fuzz.arg(super::adapters::native(bench));
         let commands = [
             bench.bucketproof("eval inputs.jsonl"),
             bench.bucketproof("simulate --capacity 50 --rate 1400/min log.csv"),
+            bench.bucketproof(AUDIT),
             fuzz,
         ];
         peaks.push(commands.iter().map(|command| peak(bench, command)).collect::<Result<Vec<_>>>()?);
     }
     for (index, what) in
-        ["`eval`, 2,000,000 lines", "`simulate`, 2,000,000 rows", "`fuzz`, 500,000 cases"].iter().enumerate()
+        ["`eval`, 2,000,000 lines", "`simulate`, 2,000,000 rows", "`audit`, 2,000,000 rows", "`fuzz`, 500,000 cases"]
+            .iter()
+            .enumerate()
     {
         row(&format!("memory of {what}"), peaks[1][index], "a tenth of that", peaks[0][index], Unit::Memory, "flat");
     }
