@@ -3,29 +3,51 @@
 use std::io;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
+use std::time::Duration;
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::driver::DriverError;
 
 type Shared = Mutex<Box<dyn ChildWrapper>>;
 
+const POLL: Duration = Duration::from_millis(20);
+
 static LIVING: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on Ctrl-C and SIGTERM kill every [`Child`] and make [`check_interrupt`] fail, so that the run unwinds and
-/// cleans up. A second signal exits at once.
+/// From now on Ctrl-C, SIGTERM and SIGHUP kill every [`Child`] and make [`check_interrupt`] fail, so that the run
+/// unwinds and cleans up. A second signal exits at once.
 pub fn catch_interrupts() {
-    // The only error is a handler that is already set.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::SeqCst) {
-            std::process::exit(130);
+    static CAUGHT: Once = Once::new();
+    CAUGHT.call_once(|| {
+        for signal in stop_signals() {
+            // Only a signal that cannot be caught gives an error.
+            let _ = flag::register_conditional_shutdown(signal, 130, &INTERRUPTED);
+            let _ = flag::register(signal, &INTERRUPTED);
         }
-        for child in lock(&LIVING).iter().filter_map(Weak::upgrade) {
-            let _ = lock(&child).start_kill();
-        }
+        std::thread::spawn(|| {
+            while check_interrupt().is_ok() {
+                std::thread::sleep(POLL);
+            }
+            for child in lock(&LIVING).iter().filter_map(Weak::upgrade) {
+                let _ = lock(&child).start_kill();
+            }
+        });
     });
+}
+
+/// The signals that ask us to stop. To catch SIGHUP would undo `nohup`, so it is one only if Linux says that it is not
+/// being ignored.
+pub fn stop_signals() -> Vec<i32> {
+    const SIGHUP: i32 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let hangup = ignored.filter(|mask| mask >> (SIGHUP - 1) & 1 == 0).map(|_| SIGHUP);
+    [SIGINT, SIGTERM].into_iter().chain(hangup).collect()
 }
 
 /// Fails once the user has asked to stop.

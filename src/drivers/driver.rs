@@ -1,7 +1,8 @@
 //! One implementation, ready for cases.
 
 use super::protocol::Hello;
-use crate::corpus::{Case, Reply};
+use crate::corpus::{Broken, Case, Reply};
+use crate::text::Secrets;
 
 /// Why a run could not be made. A case that goes wrong is a [`Reply`], not this.
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +12,17 @@ pub enum DriverError {
     Setup(String),
     #[error("interrupted")]
     Interrupted,
+}
+
+/// Takes secrets out of all that an implementation says in its own words.
+pub(super) fn hide_in(reply: &mut Reply, secrets: &Secrets) {
+    match reply {
+        Reply::Broken(Broken { problem, stderr, .. }) => {
+            [problem, stderr].into_iter().for_each(|text| secrets.hide(text))
+        }
+        Reply::Unsupported(text) | Reply::Invalid(Some(text)) => secrets.hide(text),
+        Reply::Answers(_) | Reply::Invalid(None) => {}
+    }
 }
 
 pub trait Driver {

@@ -1,19 +1,17 @@
 //! Someone else's `POST /v1/token-bucket`.
 
-use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ureq::http::{StatusCode, Uri};
-use ureq::tls::TlsConfig;
-use ureq::{Agent, Proxy, Timeout};
+use ureq::{Agent, Timeout};
 
+use super::agent::agent;
 use super::child::check_interrupt;
-use super::driver::{Driver, DriverError};
+use super::driver::{Driver, DriverError, hide_in};
 use super::protocol::{DECIDE_PATH, Hello};
 use crate::core::Traits;
 use crate::corpus::{Breakage, Case, Reply, Scenario, Suite};
-use crate::text::{excerpt, without_bom};
+use crate::text::{Secrets, excerpt, without_bom, without_secrets};
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 const PROBE: &str = r#"{"capacity":10,"refill_rate":2,"tokens":5,"elapsed":1.5,"request_count":3}"#;
@@ -29,6 +27,7 @@ pub struct Http {
     timeout: Duration,
     slowest_response: Option<Duration>,
     hangs: u32,
+    secrets: Secrets,
 }
 
 struct Response {
@@ -40,16 +39,24 @@ struct Response {
 impl Http {
     /// Makes sure that an endpoint is at `url`. A URL with no path means its `/v1/token-bucket`.
     pub fn new(url: &str, timeout: Duration) -> Result<Self, DriverError> {
+        let secrets = Secrets::new(&[url], []);
         let url = endpoint(url).ok_or_else(|| {
-            DriverError::Setup(format!("\"{}\" is no URL such as http://localhost:8080", excerpt(url)))
+            DriverError::Setup(format!(
+                "\"{}\" is no URL such as http://localhost:8080",
+                excerpt(&without_secrets(url))
+            ))
         })?;
         let name = name_without_secrets(&url);
         let hello =
             Hello { raw_bodies: true, ..Hello::new(&name, &[Suite::Step, Suite::Validation], Traits::default()) };
-        let mut http = Self { agent: agent(&url), url, hello, timeout, slowest_response: None, hangs: 0 };
-        let problem = match http.post(PROBE) {
+        let agent = agent(&url).map_err(DriverError::Setup)?;
+        let mut http = Self { agent, url, hello, timeout, slowest_response: None, hangs: 0, secrets };
+        let mut problem = match http.post(PROBE) {
             Ok(Response { status, location: Some(to), .. }) if status.is_redirection() => {
-                format!("{name} redirects to {}; redirects are not followed, so give that URL", excerpt(&to))
+                format!(
+                    "{name} redirects to {}; redirects are not followed, so give that URL",
+                    excerpt(&without_secrets(&to))
+                )
             }
             Ok(Response { status, body, .. }) if matches!(status.as_u16(), 401 | 403 | 404 | 405) => {
                 format!("{name} answers a POST with {status}; is that the endpoint? {}", excerpt(body.trim()))
@@ -58,6 +65,7 @@ impl Http {
             // Anything else is the endpoint's fault, and the cases will show it.
             _ => return Ok(http),
         };
+        http.secrets.hide(&mut problem);
         Err(DriverError::Setup(problem))
     }
 
@@ -117,7 +125,14 @@ impl Driver for Http {
     }
 
     fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
-        cases.iter().map(|case| check_interrupt().map(|()| self.reply(case)).inspect(|_| answered(1))).collect()
+        let send = |case: &&Case| {
+            check_interrupt()?;
+            let mut reply = self.reply(case);
+            hide_in(&mut reply, &self.secrets);
+            answered(1);
+            Ok(reply)
+        };
+        cases.iter().map(send).collect()
     }
 }
 
@@ -146,6 +161,10 @@ fn endpoint(url: &str) -> Option<Uri> {
     let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
     // A port that is no number would otherwise be dropped, and another one called.
     let authority = url.authority().filter(|at| at.port().is_some() || at.as_str().ends_with(at.host()))?;
+    // A mistyped scheme would be looked up as a host.
+    if ["http", "https"].iter().any(|scheme| authority.host().eq_ignore_ascii_case(scheme)) || path.starts_with("//") {
+        return None;
+    }
     format!("{scheme}://{authority}{path}{query}").parse().ok()
 }
 
@@ -153,26 +172,6 @@ fn endpoint(url: &str) -> Option<Uri> {
 fn name_without_secrets(url: &Uri) -> String {
     let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
     format!("{}://{}{port}{}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default(), url.path())
-}
-
-fn agent(url: &Uri) -> Agent {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but the other provider takes minutes to build"
-    )]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        // With a connection for each case, a server that closes an idle one cannot fail the next case.
-        .max_idle_connections(0)
-        .proxy(Proxy::try_from_env().filter(|_| !is_local))
-        .user_agent(concat!("bucketproof/", env!("CARGO_PKG_VERSION")))
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
-        .build()
-        .into()
 }
 
 /// Whether the request never got as far as an HTTP server.

@@ -1,6 +1,8 @@
 //! Ways to get an implementation's replies.
 
 #[cfg(feature = "cli")]
+mod agent;
+#[cfg(feature = "cli")]
 pub mod child;
 mod driver;
 #[cfg(feature = "cli")]

@@ -3,25 +3,29 @@
 use std::collections::BTreeMap;
 
 use super::counts::{Counts, Status};
+use super::harm::{Harms, harms};
+use super::power::Power;
+use super::unchecked::unchecked;
 use crate::core::Output;
 use crate::corpus::{Breakage, Case, Failure, Grade, Graded, Reply};
 use crate::drivers::{Driver, DriverError, Hello};
 use crate::faults::{Finding, diagnose};
 use crate::grade::Strictness;
 
-/// A run that skips one of these whole has shown too little to pass.
-const ESSENTIAL_GROUPS: [&str; 3] = ["full-bucket", "partial-refill", "oversize-request"];
 /// The driver is asked to explain no more failures than this, since it may have to play each again.
 const EXPLAINED: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Checked<'a> {
     pub hello: Hello,
+    pub strictness: Strictness,
     pub results: Vec<Graded<'a>>,
     /// The likely causes of its failures, the one that explains most first. Empty when nothing fits.
     pub findings: Vec<Finding>,
     /// The end of its log, if anything failed.
     pub stderr: String,
+    /// What its driver has to say, which fails nothing.
+    pub notes: Vec<String>,
 }
 
 /// Runs the cases that bind this implementation, and grades them. `done` is called with the number of cases just
@@ -38,9 +42,13 @@ pub fn check<'a>(
         graded.explanation = explain(driver, graded);
     }
     let any_failed = results.iter().any(|graded| graded.failure().is_some());
-    let (findings, stderr) =
-        if any_failed { (diagnose(&hello, &results), driver.stderr()) } else { Default::default() };
-    Ok(Checked { hello, results, findings, stderr })
+    // Errors alone, with no answer to set them against, say nothing of a cause.
+    let any_answered = results.iter().any(|graded| matches!(graded.reply, Reply::Answers(_)));
+    let worth_diagnosing = any_failed && (any_answered || results.len() <= EXPLAINED);
+    let findings = if worth_diagnosing { diagnose(&hello, &results) } else { Vec::new() };
+    let notes = driver.notes();
+    let stderr = if any_failed { driver.stderr() } else { String::new() };
+    Ok(Checked { hello, strictness, results, findings, stderr, notes })
 }
 
 /// What the implementation did at the wrong step, if there is one and its driver can see that.
@@ -73,6 +81,11 @@ pub fn run_and_grade<'a>(
 }
 
 impl<'a> Checked<'a> {
+    /// These results, with no diagnosis.
+    pub fn of(hello: Hello, strictness: Strictness, results: Vec<Graded<'a>>) -> Self {
+        Self { hello, strictness, results, findings: Vec::new(), stderr: String::new(), notes: Vec::new() }
+    }
+
     pub fn summary(&self) -> Counts {
         self.results.iter().map(Status::of).collect()
     }
@@ -87,21 +100,28 @@ impl<'a> Checked<'a> {
         self.results.iter().filter(|graded| graded.failure().is_some())
     }
 
-    /// Each way in which too little ran for a pass.
+    /// Each way in which too little ran for a pass, if these are all of its cases and no failure is known.
+    #[cfg(feature = "internals")]
     pub fn gaps(&self) -> Vec<String> {
-        let ran = |summary: Counts| summary.passed + summary.failed > 0;
-        if !ran(self.summary()) {
-            return vec!["every case was skipped".to_owned()];
-        }
-        let skipped_whole = |group: &&str| {
-            let summary: Counts =
-                self.results.iter().filter(|graded| graded.case.group() == *group).map(Status::of).collect();
-            summary.skipped > 0 && !ran(summary)
-        };
-        // A limiter that takes no cost cannot be asked for too much.
-        let applies = |group: &&str| !(self.hello.traits.unit_cost && *group == "oversize-request");
-        let groups = ESSENTIAL_GROUPS.into_iter().filter(applies).filter(skipped_whole);
-        groups.map(|group| format!("every case of the {group} group was skipped")).collect()
+        self.power(&|_| false).gaps
+    }
+
+    /// Whether any case got an error or a broken reply, or was not run.
+    pub fn breaks(&self) -> bool {
+        self.results.iter().any(|graded| matches!(graded.failure(), Some(Failure::Broken(..))))
+    }
+
+    pub fn power(&self, is_known: &dyn Fn(&Graded<'_>) -> bool) -> Power {
+        Power::of(&self.hello, &self.results, is_known)
+    }
+
+    pub fn harms(&self, graded: &Graded<'_>) -> Harms {
+        harms(graded, &self.hello.traits, self.strictness)
+    }
+
+    /// What a pass would not speak for, and how to turn it on.
+    pub fn unchecked(&self) -> Vec<String> {
+        unchecked(&self.hello, &self.results)
     }
 
     /// The reasons for skips with their counts, the commonest first.

@@ -1,12 +1,17 @@
 //! Looking for a failure in generated cases, and shrinking it.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use super::check::{explain, run_and_grade};
+use super::check::{Checked, explain, run_and_grade};
 use super::counts::{Counts, Status};
+use super::harm::{Harm, harms};
+use super::known::{Fit, KnownFailures};
+use super::power::{Power, main_suite};
 use super::shrink::shrink;
-use crate::corpus::{Case, Failure, Generator, Graded, Reply, Suite, complexity};
-use crate::drivers::{Driver, DriverError};
+use super::unchecked::unchecked;
+use crate::corpus::{Case, Failure, Generator, Grade, Graded, Reply, Scenario, Suite, complexity};
+use crate::drivers::{Driver, DriverError, Hello};
 use crate::faults::{Finding, diagnose};
 use crate::grade::Strictness;
 
@@ -14,6 +19,8 @@ use crate::grade::Strictness;
 const BATCHES: (u64, u64) = (512, 4096);
 /// Shrinking starts from this many failures, since any one may get stuck.
 const STARTS: usize = 6;
+/// Power is judged on about this many cases. In fewer, a fault may slip through by chance.
+const SAMPLE_SIZE: usize = 3000;
 const SHRINK_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, Debug)]
@@ -28,17 +35,54 @@ pub struct Plan<'a> {
     pub strictness: Strictness,
 }
 
-#[derive(Clone, Debug)]
+/// What `check` would hold the implementation to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Setting<'a> {
+    pub cases: &'a [&'a Case],
+    pub known: Option<&'a KnownFailures>,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Fuzzed {
-    /// How the generated cases went. The run ends with the first batch that has a failure.
+    /// How the generated cases went. The run ends with the first batch that has a new failure.
     pub summary: Counts,
     pub counterexample: Option<Counterexample>,
+    /// Each way in which too little ran for a pass.
+    pub gaps: Vec<String>,
+    /// What a pass does not speak for.
+    pub unchecked: Vec<String>,
+    /// The ways to fail that were passed over, since known failures have them.
+    pub known_harms: BTreeSet<Harm>,
 }
 
 impl Fuzzed {
-    /// Whether nothing failed, and something ran.
+    /// Whether nothing new failed, and enough ran.
     pub fn conforms(&self) -> bool {
-        self.summary.failed == 0 && self.summary.passed > 0
+        self.summary.failed == 0 && self.summary.passed > 0 && self.gaps.is_empty()
+    }
+}
+
+/// A way in which a known failure fails, and where.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Excuse {
+    harm: Harm,
+    suite: Suite,
+    frozen: bool,
+}
+
+impl Excuse {
+    /// A bug in plain requests shows in every suite. One seen only in another suite, or at a rate of 0, stays there.
+    fn covers(self, harm: Harm, case: &Case) -> bool {
+        self.harm == harm
+            && (self.suite == case.suite || matches!(self.suite, Suite::Step | Suite::Trace))
+            && (!self.frozen || is_frozen(case))
+    }
+}
+
+fn is_frozen(case: &Case) -> bool {
+    match &case.scenario {
+        Scenario::Step(input, _) => input.refill_rate.get() == 0.0,
+        _ => case.trace().is_some_and(|trace| trace.quotas().any(|quota| quota.refill_rate.tokens() == 0)),
     }
 }
 
@@ -52,37 +96,107 @@ pub struct Counterexample {
     pub findings: Vec<Finding>,
 }
 
-/// Runs generated cases until one fails or the plan is done. `done` is called with the number just finished.
+/// [`fuzz_in`] with no known failures.
+#[cfg(feature = "internals")]
 pub fn fuzz(driver: &mut dyn Driver, plan: Plan<'_>, done: &dyn Fn(usize)) -> Result<Fuzzed, DriverError> {
-    let began = Instant::now();
-    let mut hello = driver.hello().clone();
+    fuzz_in(Setting::default(), driver, plan, done)
+}
+
+/// Runs generated cases until one fails in a new way, or the plan is done. `done` is called with the number just
+/// finished.
+pub fn fuzz_in(
+    setting: Setting<'_>,
+    driver: &mut dyn Driver,
+    plan: Plan<'_>,
+    done: &dyn Fn(usize),
+) -> Result<Fuzzed, DriverError> {
+    let (began, mut hello) = (Instant::now(), driver.hello().clone());
+    let excuses = excuses(setting, driver, plan.strictness)?;
+    let traits = hello.traits;
+    let is_known = |graded: &Graded<'_>| {
+        let is_excused = |&harm: &Harm| excuses.iter().any(|excuse| excuse.covers(harm, graded.case));
+        !excuses.is_empty()
+            && graded.failure().is_some()
+            && harms(graded, &traits, plan.strictness).keys().all(is_excused)
+    };
     hello.suites.retain(|suite| plan.suites.contains(suite));
-    let mut generator = Generator::new(plan.seed, &hello.suites, hello.traits);
-    let (mut summary, mut left, mut size) = (Counts::default(), plan.cases, BATCHES.0);
+    let mut generator = Generator::new(plan.seed, &hello.suites, traits);
+    let mut fuzzed = Fuzzed { known_harms: excuses.iter().map(|excuse| excuse.harm).collect(), ..Fuzzed::default() };
+    let (mut left, mut size, mut sample) = (plan.cases, BATCHES.0, Vec::new());
     loop {
         let cases: Vec<_> = generator.by_ref().take(size.min(left) as usize).collect();
         let batch_began = Instant::now();
-        let results = run_and_grade(driver, &cases.iter().collect::<Vec<_>>(), plan.strictness, done)?;
-        results.iter().for_each(|graded| summary.add(Status::of(graded)));
+        let mut results = run_and_grade(driver, &cases.iter().collect::<Vec<_>>(), plan.strictness, done)?;
+        results.retain(|graded| {
+            let status = if is_known(graded) { Status::KnownFailure } else { Status::of(graded) };
+            fuzzed.summary.add(status);
+            status != Status::KnownFailure
+        });
         left -= cases.len() as u64;
-        if summary.failed > 0 {
-            return Ok(Fuzzed { summary, counterexample: simplest_failure(driver, &results, plan.strictness)? });
+        if fuzzed.summary.failed > 0 {
+            fuzzed.counterexample = simplest_failure(driver, &results, plan.strictness, &is_known)?;
+            return Ok(fuzzed);
         }
+        let wanted = results.into_iter().take(SAMPLE_SIZE - sample.len());
+        sample.extend(wanted.map(|graded| (graded.case.clone(), graded.reply, graded.grade)));
         // Under a time limit, a batch must not run far past it.
         let time_left = plan.time.map(|time| time.saturating_sub(began.elapsed()));
         if cases.is_empty() || left == 0 || time_left == Some(Duration::ZERO) {
-            return Ok(Fuzzed { summary, counterexample: None });
+            break;
         }
         if time_left.is_none_or(|left| left > 4 * batch_began.elapsed()) {
             size = (size * 2).min(BATCHES.1);
         }
     }
+    let sample: Vec<_> = sample
+        .iter_mut()
+        .map(|(case, reply, grade)| (&*case, std::mem::replace(reply, Reply::Invalid(None)), grade.clone()))
+        .map(|(case, reply, grade)| Graded { case, reply, grade, explanation: None })
+        .collect();
+    if fuzzed.summary.passed > 0 && plan.suites.contains(&main_suite(driver.hello())) {
+        fuzzed.gaps = gaps(driver.hello(), &sample, setting.cases);
+    }
+    fuzzed.unchecked = unchecked(driver.hello(), &sample);
+    Ok(fuzzed)
+}
+
+/// Runs the known failures, to see how they fail.
+fn excuses(
+    setting: Setting<'_>,
+    driver: &mut dyn Driver,
+    strictness: Strictness,
+) -> Result<BTreeSet<Excuse>, DriverError> {
+    let Some(known) = setting.known.filter(|known| !known.entries.is_empty()) else { return Ok(BTreeSet::new()) };
+    let is_listed = |case: &&Case| known.entries.iter().any(|entry| entry.pattern.matches(&case.id));
+    let listed: Vec<_> = setting.cases.iter().copied().filter(is_listed).collect();
+    let results = run_and_grade(driver, &listed, strictness, &|_| ())?;
+    let checked = Checked::of(driver.hello().clone(), strictness, results);
+    let fit = Fit::of(known, &checked, setting.cases);
+    let of_case = |graded: &Graded<'_>| {
+        let (suite, frozen) = (graded.case.suite, is_frozen(graded.case));
+        checked.harms(graded).into_keys().map(move |harm| Excuse { harm, suite, frozen })
+    };
+    Ok(checked.failures().filter(|graded| fit.cover(graded).is_some()).flat_map(of_case).collect())
+}
+
+/// Cases are generated within its suites and limits, so what those leave out is judged on the cases of `check`.
+fn gaps(hello: &Hello, sample: &[Graded<'_>], cases: &[&Case]) -> Vec<String> {
+    let as_sent = |&case| {
+        let grade = hello.skip_reason(case, Strictness::Tolerant).map_or(Grade::Pass, Grade::Skip);
+        Graded { case, reply: Reply::Answers(Vec::new()), grade, explanation: None }
+    };
+    let declared: Vec<_> = cases.iter().map(as_sent).collect();
+    let refused = sample.iter().filter(|graded| graded.grade != Grade::Pass).count();
+    let is_telling = sample.len() == SAMPLE_SIZE || 2 * refused > sample.len();
+    let judged = [&declared[..], if is_telling { sample } else { &[] }].into_iter().filter(|cases| !cases.is_empty());
+    judged.map(|cases| Power::of(hello, cases, &|_| false).gaps).find(|gaps| !gaps.is_empty()).unwrap_or_default()
 }
 
 fn simplest_failure(
     driver: &mut dyn Driver,
     results: &[Graded<'_>],
     strictness: Strictness,
+    is_known: &dyn Fn(&Graded<'_>) -> bool,
 ) -> Result<Option<Counterexample>, DriverError> {
     let (began, traits) = (Instant::now(), driver.hello().traits);
     let findings = diagnose(driver.hello(), results);
@@ -94,7 +208,8 @@ fn simplest_failure(
     failures.sort_by_cached_key(|(graded, failure)| rank(graded.case, failure));
     let mut shrunk = Vec::new();
     for (graded, failure) in failures.into_iter().take(STARTS) {
-        let case = shrink(driver, graded.case.clone(), failure, strictness, &|| began.elapsed() < SHRINK_TIME)?;
+        let case =
+            shrink(driver, graded.case.clone(), failure, strictness, is_known, &|| began.elapsed() < SHRINK_TIME)?;
         let again = run_and_grade(driver, &[&case], strictness, &|_| ())?.remove(0);
         // A failure that comes and goes is shown as it was first seen.
         let shown = if again.failure().is_some() { &again } else { graded };

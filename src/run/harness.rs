@@ -1,14 +1,17 @@
 #![doc = include_str!("../../docs/harness.md")]
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use super::check::{check, run_and_grade};
+use super::check::{Checked, check, run_and_grade};
 use super::describe::describe_failure;
-use crate::corpus::{Case, Corpus, Grade};
+use super::harm::Harm;
+use super::known::{Fit, KnownFailure, KnownFailures};
+use crate::corpus::{Case, Corpus, Grade, Graded};
 use crate::drivers::{Driver, DriverError, InProcess, Limiter};
 use crate::faults::Finding;
 use crate::grade::Strictness;
@@ -20,25 +23,41 @@ pub struct Harness {
     strictness: Strictness,
     embedded: bool,
     folders: Vec<PathBuf>,
+    /// Each pattern, with the ways in which it may fail and the reason.
+    known: Vec<(String, Vec<String>, String)>,
 }
 
 impl Harness {
     /// The built-in corpus against `L`.
     pub fn new<L: Limiter>() -> Self {
         let start = || InProcess::new::<L>(std::any::type_name::<L>());
-        Self { start, strictness: Strictness::Tolerant, embedded: true, folders: Vec::new() }
+        Self { start, strictness: Strictness::Tolerant, embedded: true, folders: Vec::new(), known: Vec::new() }
     }
 
     /// The goldens under `folder`, and no others, against the core.
     pub fn core(folder: impl AsRef<Path>) -> Self {
         let folders = vec![folder.as_ref().to_owned()];
-        Self { start: || Ok(InProcess::core()), strictness: Strictness::Exact, embedded: false, folders }
+        Self {
+            start: || Ok(InProcess::core()),
+            strictness: Strictness::Exact,
+            embedded: false,
+            folders,
+            known: Vec::new(),
+        }
     }
 
     /// Adds your own cases.
     #[must_use]
     pub fn goldens(mut self, folder: impl AsRef<Path>) -> Self {
         self.folders.push(folder.as_ref().to_owned());
+        self
+    }
+
+    /// Lets the cases that match an id, a group or a glob fail in these `ways`, such as `"denies too much"`, and in no
+    /// other. A trial that fails prints the line to add. It is an error if none of them fails.
+    #[must_use]
+    pub fn known_failure(mut self, pattern: &str, ways: &[&str], reason: &str) -> Self {
+        self.known.push((pattern.to_owned(), ways.iter().map(|&way| way.to_owned()).collect(), reason.to_owned()));
         self
     }
 
@@ -62,24 +81,51 @@ impl Harness {
         let hello = (self.start)()?.hello().clone();
         let mut corpus = if self.embedded { Corpus::embedded() } else { Corpus::default() };
         self.folders.iter().try_for_each(|folder| corpus.merge(Corpus::load(folder)?))?;
-        let shared = Arc::new(Shared { harness: self, corpus, whole: OnceLock::new() });
+        let known = self.known_failures()?;
+        let shared = Arc::new(Shared { harness: self, corpus, known, whole: OnceLock::new() });
+        // nextest takes what to skip from the list, and would show a case that is skipped as it runs as a pass.
+        let listing = std::env::args().any(|word| word == "--list");
+        let passed_over = if listing { shared.whole()?.passed_over.clone() } else { HashSet::new() };
         let trial = |(index, case): (usize, &Case)| {
-            let (shared, skipped) = (Arc::clone(&shared), hello.skip_reason(case, shared.harness.strictness).is_some());
+            let skipped =
+                passed_over.contains(&case.id) || hello.skip_reason(case, shared.harness.strictness).is_some();
+            let shared = Arc::clone(&shared);
             Trial::ignorable_test(&case.id, move || shared.judge(&shared.corpus.cases()[index]))
                 .with_ignored_flag(skipped)
         };
         let mut trials: Vec<_> = shared.corpus.cases().iter().enumerate().map(trial).collect();
-        trials.push(Trial::test("enough-cases-run", move || match &shared.whole()?.gaps[..] {
-            [] => Ok(()),
-            gaps => Err(gaps.join("; ").into()),
+        if !shared.known.entries.is_empty() {
+            let shared = Arc::clone(&shared);
+            trials.push(Trial::test("known-failures-still-fail", move || none_of(&shared.whole()?.stale)));
+        }
+        trials.push(Trial::test("enough-cases-run", move || {
+            let whole = shared.whole()?;
+            whole.unchecked.iter().for_each(|line| println!("Not checked: {line}."));
+            none_of(&whole.gaps)
         }));
         Ok(trials)
     }
+
+    fn known_failures(&self) -> Result<KnownFailures, Failed> {
+        let entry = |(key, ways, reason): &(String, Vec<String>, String)| {
+            let accepted = Some(ways.iter().map(|way| (way.clone(), usize::MAX)).collect());
+            Ok(KnownFailure { key: key.clone(), pattern: key.parse()?, reason: reason.clone(), accepted })
+        };
+        Ok(KnownFailures {
+            entries: self.known.iter().map(entry).collect::<Result<_, Failed>>()?,
+            ..Default::default()
+        })
+    }
+}
+
+fn none_of(problems: &[String]) -> Result<(), Failed> {
+    if problems.is_empty() { Ok(()) } else { Err(problems.join("\n").into()) }
 }
 
 struct Shared {
     harness: Harness,
     corpus: Corpus,
+    known: KnownFailures,
     whole: OnceLock<Result<Whole, Failed>>,
 }
 
@@ -87,28 +133,58 @@ struct Shared {
 struct Whole {
     findings: Vec<Finding>,
     gaps: Vec<String>,
+    stale: Vec<String>,
+    unchecked: Vec<String>,
+    /// The ids of the cases that are skipped or known to fail.
+    passed_over: HashSet<String>,
 }
 
 impl Shared {
     fn whole(&self) -> Result<&Whole, Failed> {
         let run = || {
-            let checked =
-                check(&mut (self.harness.start)()?, &self.corpus.select(&[])?, self.harness.strictness, &|_| ())?;
-            Ok(Whole { gaps: checked.gaps(), findings: checked.findings })
+            let cases = self.corpus.select(&[])?;
+            let checked = check(&mut (self.harness.start)()?, &cases, self.harness.strictness, &|_| ())?;
+            let fit = Fit::of(&self.known, &checked, &cases);
+            let is_known = |graded: &Graded<'_>| fit.cover(graded).is_some();
+            let passed_over =
+                checked.results.iter().filter(|graded| matches!(graded.grade, Grade::Skip(_)) || is_known(graded));
+            Ok(Whole {
+                gaps: checked.power(&is_known).gaps,
+                stale: fit
+                    .stale
+                    .iter()
+                    .map(|(entry, why)| format!("the known failure `{}` {why}", entry.key))
+                    .collect(),
+                unchecked: checked.unchecked(),
+                passed_over: passed_over.map(|graded| graded.case.id.clone()).collect(),
+                findings: checked.findings,
+            })
         };
         self.whole.get_or_init(run).as_ref().map_err(Failed::clone)
     }
 
     fn judge(&self, case: &Case) -> Result<Completion, Failed> {
-        let graded = run_and_grade(&mut (self.harness.start)()?, &[case], self.harness.strictness, &|_| ())?.remove(0);
-        match &graded.grade {
-            Grade::Pass => Ok(Completion::Completed),
-            Grade::Skip(reason) => Ok(Completion::ignored_with(reason)),
-            Grade::Fail(_) => {
+        let (mut driver, strictness) = ((self.harness.start)()?, self.harness.strictness);
+        let results = run_and_grade(&mut driver, &[case], strictness, &|_| ())?;
+        let checked = Checked::of(driver.hello().clone(), strictness, results);
+        let (graded, fit) = (&checked.results[0], Fit::of(&self.known, &checked, &[case]));
+        match (&graded.grade, fit.cover(graded)) {
+            (Grade::Pass, _) => Ok(Completion::Completed),
+            (Grade::Skip(reason), _) => Ok(Completion::ignored_with(reason)),
+            (_, Some(entry)) => Ok(Completion::ignored_with(format!("known failure: {}", entry.reason))),
+            (Grade::Fail(_), None) => {
                 let finding = self.whole()?.findings.iter().find(|finding| finding.cases.contains(&case.id));
-                let cause = finding.map(|finding| format!("\n{finding}\n"));
-                let file = self.corpus.file_of(case).map(|file| format!("\nFrom {}", file.display()));
-                Err((describe_failure(&graded) + &cause.unwrap_or_default() + &file.unwrap_or_default()).into())
+                let harms = checked.harms(graded);
+                let ways: Vec<_> = harms.keys().map(Harm::to_string).collect();
+                let to_accept = format!("To live with it: .known_failure({:?}, &{ways:?}, \"the reason\")", case.id);
+                let lines = [
+                    Some(describe_failure(graded)),
+                    finding.map(Finding::to_string),
+                    fit.uncovered.get(case.id.as_str()).cloned(),
+                    (!harms.contains_key(&Harm::Breaks)).then_some(to_accept),
+                    self.corpus.file_of(case).map(|file| format!("From {}", file.display())),
+                ];
+                Err(lines.into_iter().flatten().collect::<Vec<_>>().join("\n").into())
             }
         }
     }

@@ -4,15 +4,25 @@ mod check;
 mod counts;
 mod describe;
 mod fuzz;
+mod harm;
 #[cfg(feature = "harness")]
 pub mod harness;
+mod known;
+mod power;
 #[cfg(feature = "cli")]
 mod save;
 mod shrink;
+mod unchecked;
 
 pub use check::*;
 pub use counts::{Counts, Status};
 pub use describe::{describe_case, describe_failure, describe_working};
-pub use fuzz::{Counterexample, Fuzzed, Plan, fuzz};
+#[cfg(feature = "internals")]
+pub use fuzz::fuzz;
+pub use fuzz::{Counterexample, Fuzzed, Plan, Setting, fuzz_in};
+pub use harm::{Harm, Harms};
+pub use known::{Accepted, Fit, KnownFailure, KnownFailures, NEVER_ACCEPTED};
+pub use power::{COMMON_FAULTS, Power};
 #[cfg(feature = "cli")]
 pub use save::{save, stable_id};
+pub use unchecked::SAMPLE;

@@ -3,16 +3,18 @@
 use std::mem::discriminant;
 
 use super::check::run_and_grade;
-use crate::corpus::{Case, Failure, Scenario, complexity, neighbours};
+use crate::corpus::{Case, Failure, Graded, Scenario, complexity, neighbours};
 use crate::drivers::{Driver, DriverError};
 use crate::grade::Strictness;
 
-/// The simplest case reached from `case` that fails in the same kind of way. Stops early once `go_on` says no.
+/// The simplest case reached from `case` that fails in the same kind of way, and not as a known failure does.
+/// Stops early once `go_on` says no.
 pub(super) fn shrink(
     driver: &mut dyn Driver,
     mut case: Case,
     failure: &Failure,
     strictness: Strictness,
+    is_known: &dyn Fn(&Graded<'_>) -> bool,
     go_on: &dyn Fn() -> bool,
 ) -> Result<Case, DriverError> {
     // Each crash or hang costs a restart, so those are tried one at a time.
@@ -30,8 +32,9 @@ pub(super) fn shrink(
             ranked.into_iter().map(|(_, scenario)| Case::new(&case.id, case.suite, &case.why, scenario)).collect();
         for candidates in candidates.chunks(batch).take_while(|_| go_on()) {
             let results = run_and_grade(driver, &candidates.iter().collect::<Vec<_>>(), strictness, &|_| ())?;
-            if let Some(failed) =
-                results.iter().find(|graded| graded.failure().map(discriminant) == Some(discriminant(failure)))
+            if let Some(failed) = results
+                .iter()
+                .find(|graded| graded.failure().map(discriminant) == Some(discriminant(failure)) && !is_known(graded))
             {
                 case = failed.case.clone();
                 continue 'simpler;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use crate::text::{excerpt, read_limited, without_bom};
+use crate::text::{excerpt, read_limited, without_bom, without_secrets};
 
 pub(crate) const MAX_BYTES: u64 = 4 << 20;
 
@@ -51,7 +51,7 @@ impl TomlFile {
         toml::from_str(&self.text).map_err(|error| {
             let message = error.message().trim_end();
             let unknown_key = message.strip_prefix("unknown field `").and_then(|rest| rest.split('`').next());
-            let message = with_nearest(message).unwrap_or_else(|| message.to_owned());
+            let message = with_nearest(message).unwrap_or_else(|| without_secrets(message));
             let error = match error.span().filter(|span| span.end > 0) {
                 Some(span) => self.error_at(span.start, message),
                 None => format!("{}: {message}", self.path.display()).into(),
@@ -66,9 +66,18 @@ impl TomlFile {
         let line = self.text.lines().nth(index).unwrap_or_default().trim_ascii();
         let pasted = line.contains(['“', '”', '‘', '’', '\u{a0}']);
         let hint = if pasted { "; this line has curly quotes or a no-break space" } else { "" };
-        let message = format!("{}:{}: {message}{hint}\n  {}", self.path.display(), index + 1, excerpt(line));
+        let table = self.text.lines().take(index).filter(|line| line.trim_start().starts_with('[')).last();
+        let shown = excerpt(&without_values(line, table.unwrap_or_default()));
+        let message = format!("{}:{}: {message}{hint}\n  {shown}", self.path.display(), index + 1);
         TomlError { line: line.to_owned(), ..message.into() }
     }
+}
+
+/// A line of `table` that is safe to show. Any variable may hold a secret, whatever its name.
+fn without_values(line: &str, table: &str) -> String {
+    let key = line.split(['=', ':', ' ']).next().unwrap_or_default();
+    let sets_variables = key.split('.').next() == Some("env") || (table.contains("env]") && !line.starts_with('['));
+    if sets_variables { format!("{key} = ...") } else { without_secrets(line) }
 }
 
 /// The candidate that `word` is most likely a slip for.

@@ -54,5 +54,14 @@ pub fn trials() -> Vec<Trial> {
             assert_none_left(folder.path());
         })
     };
-    vec![after_a_run, after_a_death, after_signal("INT"), after_signal("TERM")]
+    let under_nohup = trial("strays::nohup_outlasts_a_hangup", &["sh", "nohup"], || {
+        let folder = TempDir::new().unwrap();
+        let mut nohup = Command::new("nohup");
+        nohup.args([env!("CARGO_BIN_EXE_bucketproof"), "fuzz", "--time", "2s", "--"]).args(crate::command("correct"));
+        let mut run = nohup.arg("pids").current_dir(folder.path()).stdout(Stdio::null()).spawn().unwrap();
+        eventually("the adapter starts", || folder.path().join("pids").exists());
+        Ran::of(Command::new("sh").args(["-c", &format!("kill -HUP {}", run.id())]));
+        assert_eq!(run.wait().unwrap().code(), Some(0));
+    });
+    vec![after_a_run, after_a_death, under_nohup, after_signal("INT"), after_signal("TERM")]
 }

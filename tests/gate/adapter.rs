@@ -24,6 +24,15 @@ pub fn serve(habits: &[String]) -> ExitCode {
     if has("mute") {
         return die("no such module");
     }
+    if has("blab") {
+        eprintln!("{habits:?} {:?}", std::env::var("DB_PASSWORD"));
+    }
+    if has("blab-and-die") {
+        return die(&format!("{habits:?}"));
+    }
+    if has("zone") {
+        return die(&format!("[{}]", std::env::var("TZ").unwrap_or_default()));
+    }
     if has("noisy") {
         // More than a pipe holds, so that some has been read before the first reply.
         eprint!("{}", "still here\n".repeat(30_000));
@@ -32,9 +41,13 @@ pub fn serve(habits: &[String]) -> ExitCode {
     if has("coarse") {
         traits["clock_resolution_ns"] = 1_000_000_000.into();
     }
-    let suites = if has("step") { vec!["step", "trace"] } else { vec!["trace"] };
+    if has("tiny") {
+        traits["max_tokens"] = 1.into();
+    }
+    let suites = [("step", has("step")), ("trace", !has("no-trace"))];
+    let suites: Vec<_> = suites.iter().filter(|(_, taken)| *taken).map(|(suite, _)| suite).collect();
     let name = if has("markup") { MARKUP } else { "sample" };
-    println!("{}", json!({"protocol": 1, "name": name, "suites": suites, "traits": traits}));
+    println!("{}", json!({"protocol": 1, "name": name, "suites": suites, "traits": traits, "sample": has("sample")}));
     let mut log = has("record").then(|| std::fs::File::create("requests.log").unwrap());
     for line in std::io::stdin().lock().lines().map_while(Result::ok) {
         log.iter_mut().for_each(|log| writeln!(log, "{line}").unwrap());
@@ -44,6 +57,10 @@ pub fn serve(habits: &[String]) -> ExitCode {
             () if has("hang") => continue,
             () if has("crash") && frozen => return die("division by zero"),
             () if has("markup") && request["refill_rate"] == 4 => return die(MARKUP),
+            () if has("error") => json!({"error": format!("no limiter in {habits:?}")}),
+            () if has("one-quota") && (request["capacity"] != 10 || request["refill_rate"] != 2) => {
+                json!({"unsupported": "another quota"})
+            }
             () if has("refuse") => json!({"unsupported": "not today"}),
             () if has("markup") && frozen => json!({"unsupported": MARKUP}),
             () if has("markup") => json!({"error": MARKUP}),
@@ -71,9 +88,22 @@ fn trace(request: &Value, has: &dyn Fn(&str) -> bool) -> Value {
         let earned = (now_ns - last_ns) as f64 / 1e9 * rate;
         tokens = capacity.min(tokens + if has("truncate") { earned.floor() } else { earned });
         last_ns = now_ns;
-        let allowed = tokens >= cost || has("generous") || has("generous-trace") || has("leaky-freeze") && rate == 0.0;
+        let oversize = cost > capacity && has("admits-oversize");
+        let allowed = tokens >= cost
+            || oversize
+            || has("late-gift") && at_ns == 7_000_000_000
+            || has("generous")
+            || has("generous-trace")
+            || has("leaky-freeze") && rate == 0.0;
         tokens -= if allowed { cost } else { 0.0 };
-        json!({"allowed": allowed})
+        if has("slow") {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        let mut answer = json!({"allowed": allowed});
+        if has("waits") && !allowed && rate > 0.0 && (cost <= capacity || has("oversize-waits")) {
+            answer["wait_seconds"] = json!((cost - tokens) / rate);
+        }
+        answer
     };
     json!({"steps": request["steps"].as_array().unwrap().iter().map(answer).collect::<Vec<_>>()})
 }

@@ -5,11 +5,14 @@ use std::process::Command;
 use libtest_mimic::Trial;
 
 use crate::project::{Project, implementation, snapshot};
-use crate::support::{Ran, bucketproof, trial};
+use crate::support::{Ran, bucketproof, run, trial};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = crate::trials![
-        with_no_config_the_core_passes_every_case,
+        the_core_passes_every_case,
+        the_config_is_found_from_a_subfolder,
+        a_slow_adapter_is_not_a_hung_one,
+        adapters_get_a_zone_with_summer_time,
         a_pass_is_short_and_hides_stderr,
         stderr_comes_with_a_failure,
         failures_are_grouped,
@@ -26,11 +29,49 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn with_no_config_the_core_passes_every_case() {
+fn the_core_passes_every_case() {
     let project = Project::new();
-    let summary = &project.check_all("--format json").exits(0).json()["summary"];
+    let summary = &project.check_all("--core --format json").exits(0).json()["summary"];
     assert_eq!(summary["passed"], bucketproof::internals::corpus::Corpus::embedded().cases().len());
-    snapshot("core", &project.check_alone("").transcript());
+    snapshot("core", &project.check_alone("--core").transcript());
+}
+
+fn the_config_is_found_from_a_subfolder() {
+    let project = Project::with_config(&implementation("go", "truncate record"));
+    project.write("api/inner/.keep", "");
+    let below = |line: &str| run(&project.path("api/inner"), line.split(' '));
+    let report = below("check --only shop-polling").exits(1).stdout;
+    assert!(
+        report.contains("The config is ../../bucketproof.toml.") && project.path("requests.log").exists(),
+        "{report}"
+    );
+    below(report.lines().find_map(|line| line.strip_prefix("Rerun: bucketproof ")).unwrap()).exits(1);
+    below("fuzz --seed 1").exits(1);
+    below("check --only shop-polling --accept").exits(0);
+    assert!(project.read("bucketproof.baseline.toml").contains("shop-polling/slow"));
+}
+
+fn a_slow_adapter_is_not_a_hung_one() {
+    let project = Project::new();
+    project.write(
+        "cases/long.json",
+        &project.read("cases/trace.json").replace("shop-", "long-").replace("\"repeat\": 8", "\"repeat\": 1000"),
+    );
+    project.check_all("--goldens cases --only long-polling/slow --timeout 4 -- ADAPTER slow").exits(0);
+}
+
+fn adapters_get_a_zone_with_summer_time() {
+    let project = Project::new();
+    for (own, setting, zone) in [
+        ("", "", "America/New_York"),
+        ("Etc/UTC", "", "America/New_York"),
+        ("Europe/Oslo", "", "Europe/Oslo"),
+        ("", "env.TZ = 'UTC'", "UTC"),
+    ] {
+        project.configure(&(implementation("go", "zone") + setting));
+        let told = Ran::of(bucketproof(project.root()).arg("check").env("TZ", own)).exits(2).stderr;
+        assert!(told.contains(&format!("[{zone}]")), "{told}");
+    }
 }
 
 fn a_pass_is_short_and_hides_stderr() {
@@ -66,7 +107,7 @@ fn a_drifted_golden_fails_whatever_is_checked() {
     let project = Project::new();
     project.replace("cases/step.json", r#""deficit": 7"#, r#""deficit": 6"#);
     snapshot("drift", &project.check_alone("-- ADAPTER").exits(1).transcript());
-    for line in ["", "--only full-bucket", "--only shop-burst/too-much -- ADAPTER step"] {
+    for line in ["--core", "--core --only full-bucket", "--only shop-burst/too-much -- ADAPTER step"] {
         let report = project.check_all(&format!("--goldens cases --format json {line}")).exits(1).json();
         assert_eq!(report["summary"]["failed"], 1);
         assert_eq!(report["problems"][0]["cases"][0], "shop-burst/too-much");
@@ -76,8 +117,9 @@ fn a_drifted_golden_fails_whatever_is_checked() {
 fn mistakes_exit_2_and_name_their_cause() {
     let project = Project::new();
     let lines = [
-        "--only nothing",
-        "--goldens nowhere",
+        "",
+        "--core --only nothing",
+        "--core --goldens nowhere",
         "--config nowhere.toml",
         "python3 adapter.py",
         "--accept",
@@ -86,7 +128,7 @@ fn mistakes_exit_2_and_name_their_cause() {
         "--timeout 0 -- ADAPTER",
         "--report report.pdf",
         "--report markdown=",
-        "--print-requests",
+        "--core --print-requests",
         "--print-requests --only invalid-capacity -- ADAPTER",
         "-- no-such-program",
         "-- ADAPTER mute",
@@ -115,7 +157,7 @@ fn colour_is_only_for_those_who_want_it() {
     let coloured = |variables: &[&str]| {
         let mut command = bucketproof(project.root());
         command.env_remove("NO_COLOR").envs(variables.iter().map(|name| (name, "1")));
-        Ran::of(command.args(["check", "--report", "report.txt"])).stdout.contains('\u{1b}')
+        Ran::of(command.args(["check", "--core", "--report", "report.txt"])).stdout.contains('\u{1b}')
     };
     assert!(!coloured(&[]) && !coloured(&["NO_COLOR", "CLICOLOR_FORCE"]) && coloured(&["CLICOLOR_FORCE"]));
     assert!(!project.read("report.txt").contains('\u{1b}'));

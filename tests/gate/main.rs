@@ -3,9 +3,13 @@
 mod adapter;
 mod command_line;
 mod config;
+mod harness;
+mod known;
+mod power;
 mod project;
 mod reports;
 mod rules;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -23,6 +27,18 @@ fn main() -> ExitCode {
     if let Some(habits) = adapter::habits() {
         return adapter::serve(&habits);
     }
-    let groups = [command_line::trials(), config::trials(), rules::trials(), reports::trials()];
+    if let Ok(variant) = std::env::var(harness::VARIANT) {
+        return harness::run(&variant);
+    }
+    let groups = [
+        command_line::trials(),
+        config::trials(),
+        rules::trials(),
+        reports::trials(),
+        known::trials(),
+        power::trials(),
+        secrets::trials(),
+        harness::trials(),
+    ];
     support::run_trials(groups.into_iter().flatten().collect())
 }

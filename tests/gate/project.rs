@@ -70,10 +70,14 @@ impl Project {
         self.write(name, &text.replace(old, new));
     }
 
-    /// Runs `check` with these words, where `ADAPTER` starts the test adapter.
-    pub fn check_all(&self, line: &str) -> Ran {
+    /// Runs the binary with these words, where `ADAPTER` starts the test adapter.
+    pub fn run(&self, line: &str) -> Ran {
         let line = line.replace("ADAPTER", &format!("{} {FLAG}", shlex::try_quote(&adapter()).unwrap()));
-        run(self.root(), shlex::split(&format!("check {line}")).unwrap())
+        run(self.root(), shlex::split(&line).unwrap())
+    }
+
+    pub fn check_all(&self, line: &str) -> Ran {
+        self.run(&format!("check {line}"))
     }
 
     /// [`Self::check_all`] on the project's own cases.

@@ -17,6 +17,8 @@ pub fn trials() -> Vec<Trial> {
         one_run_writes_every_format,
         no_report_is_green_when_the_exit_status_is_not,
         markup_and_control_characters_stay_text,
+        a_report_overwrites_no_input,
+        every_format_says_that_a_sample_ran,
         markdown_fits_a_job_summary,
         a_report_that_cannot_be_written_loses_no_other,
         a_finding_is_shown_beside_a_failure_that_it_explains,
@@ -100,6 +102,35 @@ fn markup_and_control_characters_stay_text() {
     }
 }
 
+fn a_report_overwrites_no_input() {
+    let project = Project::with_config(&implementation("go", ""));
+    project.write("limiter.lua", "return 1");
+    let before = project.read("bucketproof.toml");
+    for report in [
+        "text=bucketproof.toml",
+        "text=new/../bucketproof.baseline.toml",
+        "cases/trace.json",
+        "cases/new.json",
+        "text=limiter.lua",
+        "r.md --report json=./r.md",
+    ] {
+        assert!(project.check(&format!("--report {report}")).exits(2).stderr.contains("would"), "{report}");
+    }
+    assert_eq!(project.read("bucketproof.toml"), before);
+}
+
+fn every_format_says_that_a_sample_ran() {
+    let project = Project::new();
+    for format in ["text", "json", "junit", "markdown", "html"] {
+        let report = project.check_alone(&format!("--format {format} -- ADAPTER sample")).exits(0).stdout;
+        assert!(
+            report.contains("none of your code was checked") && report.contains("concurrency, separate keys"),
+            "{report}"
+        );
+    }
+    assert!(project.run("fuzz --cases 10 -- ADAPTER sample").exits(0).stdout.contains("none of your code"));
+}
+
 fn markdown_fits_a_job_summary() {
     let names = ["a", "b", "c", "d", "e", "f", "g", "h", "i"].map(|name| name.repeat(2000));
     let project = Project::with_config(&names.map(|name| implementation(&name, "generous")).concat());
@@ -119,15 +150,17 @@ fn a_report_that_cannot_be_written_loses_no_other() {
 }
 
 fn a_finding_is_shown_beside_a_failure_that_it_explains() {
-    let gate = Gate::of(Source::Adapter(Launch::new([&adapter(), FLAG, "truncate", "leaky-freeze"])));
-    let cases = Cases::load(&[repo("tests/gate/cases")]).unwrap();
-    let mut attempts = gate.run(&cases.select(&["shop-*".parse().unwrap()]).unwrap(), &|_| ()).unwrap();
+    let mut gate = Gate::of(Source::Adapter(Launch::new([&adapter(), FLAG, "truncate", "leaky-freeze"])));
+    gate.goldens.push(repo("tests/gate/cases"));
+    let cases = Cases::load(&gate).unwrap();
+    let selection = cases.select(&gate, &["shop-*".parse().unwrap()]).unwrap();
+    let mut attempts = gate.run(&selection.chosen, &|_| ()).unwrap();
     let (id, cause, fix) = ("id".to_owned(), "a cause".to_owned(), "a fix".to_owned());
     let finding = Finding { id, cause, fix, cases: vec!["shop-polling/slow".to_owned()], failures: 3 };
     attempts[0].as_mut().unwrap().findings = vec![finding];
-    let judgement = Judgement::judge(&gate, &attempts, &cases, None);
+    let judgement = Judgement::judge(&gate, &attempts, &cases, &selection, None);
     for format in [Format::Text, Format::Junit, Format::Markdown, Format::Html] {
-        let report = Report::new(&judgement, Rerun::default(), false, None).render(format);
+        let report = Report::new(&judgement, Rerun::default(), false, Vec::new()).render(format);
         assert_eq!(report.matches("Likely cause: a cause").count(), 1, "{report}");
         assert!(report.contains("Fix: a fix.\nRerun: bucketproof check --only shop-polling/slow\n"), "{report}");
     }

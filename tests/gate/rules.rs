@@ -25,7 +25,7 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-fn knowing(habits: &str, patterns: &[&str]) -> Project {
+pub fn knowing(habits: &str, patterns: &[&str]) -> Project {
     let entries: String = patterns.iter().map(|pattern| format!("\"{pattern}\" = \"ticket 12\"\n")).collect();
     Project::with_config(&format!("{}[implementation.known_failures]\n{entries}", implementation("go", habits)))
 }
@@ -143,7 +143,7 @@ fn a_new_name_does_not_shed_the_baseline() {
 fn a_damaged_baseline_stops_the_run() {
     let project = adopted();
     project.replace(BASELINE, "[ran]", "<<<<<<< HEAD\n[ran]");
-    assert!(project.check("").exits(2).stderr.contains("bucketproof.baseline.toml:4:"));
+    assert!(project.check("").exits(2).stderr.contains("bucketproof.baseline.toml:5:"));
 }
 
 fn a_disagreement_is_shown_and_may_fail() {

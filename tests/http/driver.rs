@@ -8,7 +8,7 @@ use bucketproof::internals::drivers::Driver;
 use bucketproof::internals::drivers::http::Http;
 use bucketproof::{Input, Suite};
 
-use crate::support::{repo, run};
+use crate::support::{Ran, bucketproof, repo, run};
 use crate::{INPUT, Served};
 
 const PATIENT: Duration = Duration::from_secs(30);
@@ -133,6 +133,48 @@ fn what_is_no_endpoint_stops_the_run() {
     for url in ["", "not a url", &format!("ftp://{}", served.address)] {
         assert!(setup_error(url).contains("is no URL"), "{url}");
     }
+}
+
+/// A proxy that refuses, and says what it was asked for. The name behind it is never looked up.
+fn refusing_proxy() -> (String, std::sync::mpsc::Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (url, (asked, requests)) = (format!("http://{}", listener.local_addr().unwrap()), std::sync::mpsc::channel());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            let head = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+            let _ = asked.send(head.collect::<String>());
+            let _ = stream.write_all(response(403, "").unwrap().as_bytes());
+        }
+    });
+    (url, requests)
+}
+
+fn check_with(url: &str, variables: &[(&str, &str)]) -> Ran {
+    Ran::of(bucketproof(&repo("")).env_clear().envs(variables.iter().copied()).args(["check", "--url", url]))
+}
+
+#[test]
+fn each_scheme_uses_its_own_proxy() {
+    let [(for_http, http), (for_https, https), (for_all, all)] = [(); 3].map(|()| refusing_proxy());
+    let socks = for_all.replace("http", "socks5h");
+    let variables = [("http_proxy", &*for_http), ("HTTPS_PROXY", &for_https), ("all_proxy", &socks)];
+    for (url, expected) in [("http://limiter.invalid", [1, 0]), ("https://limiter.invalid", [0, 1])] {
+        check_with(url, &variables).exits(2);
+        let asked =
+            [&http, &https].map(|proxy| proxy.try_iter().filter(|head| head.contains("limiter.invalid")).count());
+        assert_eq!(asked, expected);
+    }
+    check_with("http://limiter.invalid", &[("HTTPS_PROXY", &for_https), ("ALL_PROXY", &for_all)]).exits(2);
+    assert_eq!((https.try_iter().count(), all.try_iter().count()), (0, 1));
+    let told = check_with("http://limiter.invalid", &[("http_proxy", "no proxy"), ("all_proxy", &for_all)]).exits(2);
+    assert!(told.stderr.contains("http_proxy is no proxy URL"), "{told:?}");
+}
+
+#[test]
+fn a_certificate_file_that_holds_none_is_named() {
+    let url = mock(|status, body| response(status, &body)).replace("http", "https");
+    let told = check_with(&url, &[("SSL_CERT_FILE", "Cargo.toml")]).exits(2).stderr;
+    assert!(told.contains("SSL_CERT_FILE, Cargo.toml: it holds no PEM certificate"), "{told}");
 }
 
 #[test]

@@ -19,7 +19,7 @@ const FILES: [Refusal; 16] = [
         1,
         r#""field":"capacity""#,
     ),
-    ("golden", "bucketproof check --goldens /dev/zero", 2, "over the limit of 64 MiB"),
+    ("golden", "bucketproof check --core --goldens /dev/zero", 2, "over the limit of 64 MiB"),
     (
         "golden_nesting",
         r#"(printf '{"format":'; repeat 900000 '[') | bucketproof list --goldens /dev/stdin"#,

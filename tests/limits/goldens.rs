@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::project::{Project, assert_says, in_project, polling};
 
-const CHECK: &str = "bucketproof check --goldens mine.json --only mine";
+const CHECK: &str = "bucketproof check --core --goldens mine.json --only mine";
 
 pub fn trials() -> Vec<Trial> {
     let tests = [

@@ -13,11 +13,10 @@ use crate::app::report::{Format, Report, ReportFile, Rerun};
 use crate::corpus::{Case, IdPattern};
 use crate::drivers::child::{catch_interrupts, check_interrupt};
 use crate::drivers::write_request;
-use crate::grade::Strictness;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "With no CMD, --redis or --url, checks what bucketproof.toml lists; with no such file, the built-in core."
+    after_help = "With no CMD, --redis, --url or --core, checks what bucketproof.toml lists. It may be in a parent folder."
 )]
 pub struct Args {
     /// Only the cases that match: an id, a group or a glob
@@ -50,48 +49,46 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
     let (config, gate) = args.gate()?;
-    let cases = Cases::load(&gate.goldens)?;
-    let chosen = cases.select(&args.only)?;
+    ReportFile::check_all(&args.report, &gate.inputs(), config.as_ref())?;
+    let cases = Cases::load(&gate)?;
+    let selection = cases.select(&gate, &args.only)?;
     if args.print_requests {
-        return print_requests(&gate, &chosen);
+        return print_requests(&gate, &selection.chosen[0]);
     }
-    let total = chosen.len() * gate.implementations.len();
-    let attempts = with_progress(Some(total as u64), |done| gate.run(&chosen, done))?;
+    let total = selection.chosen.iter().map(Vec::len).sum::<usize>();
+    let attempts = with_progress(Some(total as u64), |done| gate.run(&selection.chosen, done))?;
     check_interrupt()?;
-    let judgement = Judgement::judge(&gate, &attempts, &cases, config.as_ref());
+    let judgement = Judgement::judge(&gate, &attempts, &cases, &selection, config.as_ref());
+    let mut notes: Vec<_> = args.setup.found_above(config.as_ref()).into_iter().collect();
     match config.as_ref().filter(|_| args.accept) {
-        None => args.report(&judgement, &gate, None),
+        None => args.report(&judgement, &gate, notes),
         Some(config) => {
-            let accepted = accept(&judgement, config, &cases.corpus)?;
+            notes.push(accept(&judgement, config)?);
             let (config, gate) = args.gate()?;
-            args.report(&Judgement::judge(&gate, &attempts, &cases, config.as_ref()), &gate, Some(accepted))
+            args.report(&Judgement::judge(&gate, &attempts, &cases, &selection, config.as_ref()), &gate, notes)
         }
     }
 }
 
 impl Args {
     fn gate(&self) -> anyhow::Result<(Option<Config>, Gate)> {
-        let (config, mut gate) =
-            self.setup.gate()?.unwrap_or((None, Gate { strictness: Strictness::Exact, ..Gate::of(Source::Core) }));
-        ensure!(
-            config.is_some() || !self.accept,
-            "--accept needs a bucketproof.toml; `bucketproof init LANGUAGE` writes one"
-        );
+        let (config, mut gate) = self.setup.gate()?;
         gate.goldens.extend(self.goldens.goldens.iter().cloned());
         gate.fail_on_disagreement |= self.fail_on_disagreement;
         Ok((config, gate))
     }
 
     /// Writes every report, even if one of them cannot be written.
-    fn report(&self, judgement: &Judgement<'_>, gate: &Gate, accepted: Option<String>) -> anyhow::Result<bool> {
+    fn report(&self, judgement: &Judgement<'_>, gate: &Gate, mut notes: Vec<String>) -> anyhow::Result<bool> {
         let first = &gate.implementations[0];
-        let core = (first.source == Source::Core).then(|| {
-            "There is no bucketproof.toml here, so this checked the built-in core. \
-             For your own limiter, start with `bucketproof init LANGUAGE`."
-                .to_owned()
-        });
+        if first.source == Source::Core {
+            notes.push(
+                "This checked the built-in core. For your own limiter, start with `bucketproof init LANGUAGE`."
+                    .to_owned(),
+            );
+        }
         let rerun = Rerun { flags: self.rerun_flags(), by_name: first.name.is_some() };
-        let report = Report::new(judgement, rerun, self.all_failures, accepted.or(core));
+        let report = Report::new(judgement, rerun, self.all_failures, notes);
         let written: Vec<_> = self.report.iter().map(|file| file.write(&report)).collect();
         if let ([only], Format::Text) = (&judgement.tested[..], self.format)
             && let Err(cause) = only.attempt

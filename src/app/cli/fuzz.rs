@@ -4,16 +4,17 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 
 use super::output::print;
 use super::progress::with_progress;
 use super::setup::RunSetup;
+use crate::app::gate::Cases;
 use crate::app::report::{FuzzReport, Rerun};
 use crate::core::Period;
 use crate::corpus::Suite;
 use crate::drivers::child::catch_interrupts;
-use crate::run::{Counterexample, Plan, fuzz, save, stable_id};
+use crate::run::{Counterexample, Plan, Setting, fuzz_in, save, stable_id};
 
 const DEFAULT_CASES: u64 = 10_000;
 
@@ -50,10 +51,7 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
-    let (_, gate) = args
-        .setup
-        .gate()?
-        .context("there is no bucketproof.toml here; name an implementation: -- CMD, --redis BINDING or --url URL")?;
+    let (_, gate) = args.setup.gate()?;
     let [only] = &gate.implementations[..] else {
         bail!("fuzz takes one implementation; name one: bucketproof fuzz NAME");
     };
@@ -64,8 +62,12 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         time: args.time.map(|time| Duration::try_from_secs_f64(time.seconds()).unwrap_or(Duration::MAX)),
         strictness: gate.strictness,
     };
+    let cases = Cases::load(&gate)?;
+    let selection = cases.select(&gate, &[])?;
+    let setting = Setting { cases: &selection.chosen[0], known: Some(&only.known_failures) };
     let mut driver = only.source.start()?;
-    let mut fuzzed = with_progress(args.time.is_none().then_some(plan.cases), |done| fuzz(&mut *driver, plan, done))?;
+    let mut fuzzed =
+        with_progress(args.time.is_none().then_some(plan.cases), |done| fuzz_in(setting, &mut *driver, plan, done))?;
     let mut saved = Ok(None);
     if let Some(Counterexample { case, .. }) = &mut fuzzed.counterexample {
         case.id = stable_id(case);
@@ -74,6 +76,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         saved = args.save.as_ref().map(|place| save(case, place)).transpose();
     }
     let report = FuzzReport {
+        notes: driver.notes(),
         hello: driver.hello(),
         plan,
         fuzzed: &fuzzed,

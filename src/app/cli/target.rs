@@ -5,9 +5,13 @@ use std::time::Duration;
 
 use crate::app::gate::Source;
 use crate::drivers::process::Launch;
+use crate::text::{without_secrets, words_without_secrets};
 
 #[derive(clap::Args)]
 pub struct Target {
+    /// The built-in core, and nothing of yours
+    #[arg(long, group = "source")]
+    core: bool,
     /// The binding of a Lua script, to run on a private Redis or Valkey
     #[arg(long, value_name = "BINDING", group = "source")]
     redis: Option<PathBuf>,
@@ -30,6 +34,7 @@ impl Target {
     pub fn source(&self) -> Option<Source> {
         let timeout = Launch::DEFAULT_TIMEOUT;
         let mut source = match (&self.redis, &self.url) {
+            _ if self.core => Source::Core,
             (Some(binding), _) => Source::Redis { binding: binding.clone(), server: None, timeout },
             (_, Some(url)) => Source::Url { url: url.clone(), timeout },
             _ if self.command.is_empty() => return None,
@@ -51,26 +56,20 @@ impl Target {
         }
     }
 
-    /// The flags again, to end a rerun command.
+    /// The flags again, to end a rerun command. Reports get shared, so secrets are left for the reader to fill in.
     pub fn words(&self) -> Vec<String> {
         let path = |path: &Option<PathBuf>| path.as_ref().map(|path| path.display().to_string());
         let flags = [
             ("--timeout", self.timeout.map(|timeout| timeout.as_secs_f64().to_string())),
             ("--redis-server", path(&self.redis_server)),
             ("--redis", path(&self.redis)),
-            ("--url", self.url.as_deref().map(without_login)),
-            ("--", self.command.first().cloned()),
+            ("--url", self.url.as_deref().map(without_secrets)),
         ];
         let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-        flags.chain(self.command.iter().skip(1).cloned()).collect()
+        let switches = [(self.core, "--core"), (!self.command.is_empty(), "--")];
+        let switches = switches.into_iter().filter(|(given, _)| *given).map(|(_, flag)| flag.to_owned());
+        flags.chain(switches).chain(words_without_secrets(&self.command)).collect()
     }
-}
-
-/// Reports get shared, so a rerun command leaves the login for its reader to fill in.
-fn without_login(url: &str) -> String {
-    let start = url.find("://").map_or(0, |index| index + 3);
-    let authority = url[start..].split(['/', '?', '#']).next().unwrap_or_default();
-    authority.rfind('@').map_or(url.to_owned(), |at| format!("{}USER:PASSWORD{}", &url[..start], &url[start + at..]))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

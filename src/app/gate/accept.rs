@@ -7,18 +7,27 @@ use anyhow::{Context, ensure};
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{Config, Judgement, Tested};
-use crate::corpus::Corpus;
+use crate::run::NEVER_ACCEPTED;
 use crate::text::toml_file::{MAX_BYTES, TomlFile};
 use crate::text::{excerpt, stage};
 
 /// Lists the run's failures as known, drops stale entries, and writes the baseline. Says what it did.
 ///
 /// The rest of the config stays as it is, with its comments and reasons.
-pub fn accept(judgement: &Judgement<'_>, config: &Config, corpus: &Corpus) -> anyhow::Result<String> {
+pub fn accept(judgement: &Judgement<'_>, config: &Config) -> anyhow::Result<String> {
+    let checked = judgement.tested.iter().filter_map(|tested| Some((tested, tested.attempt.as_ref().ok()?)));
+    let (broken, sound): (Vec<_>, Vec<_>) = checked.partition(|(_, checked)| checked.breaks());
+    let names: Vec<_> = broken.iter().map(|(tested, _)| tested.name.as_str()).collect();
+    let refused =
+        (!names.is_empty()).then(|| format!("Nothing was accepted for {}: {NEVER_ACCEPTED}.", names.join(", ")));
+    let sound: Vec<_> = sound.into_iter().map(|(tested, _)| tested).collect();
+    if sound.is_empty() {
+        return Ok(refused.unwrap_or("Nothing was accepted, since nothing could be checked.".to_owned()));
+    }
     let text = TomlFile::open(&config.path)?.text;
     let mut document: DocumentMut = text.parse()?;
     let (mut added, mut removed) = (0, 0);
-    for tested in &judgement.tested {
+    for tested in &sound {
         let (new, stale) = (unlisted_failures(tested), &tested.known.stale);
         if new.is_empty() && stale.is_empty() {
             continue;
@@ -31,7 +40,7 @@ pub fn accept(judgement: &Judgement<'_>, config: &Config, corpus: &Corpus) -> an
         }
         remove(list, &stale.iter().map(|(entry, _)| entry.key.as_str()).collect());
     }
-    let baseline = config.baseline.updated(&judgement.tested, &config.names, corpus);
+    let baseline = config.baseline.updated(&sound, &config.names, judgement.is_usual);
     let mut files = vec![(baseline.path.as_path(), baseline.to_toml()?)];
     let mut done = format!("Wrote {}; commit it.", baseline.path.display());
     if added + removed > 0 {
@@ -40,7 +49,7 @@ pub fn accept(judgement: &Judgement<'_>, config: &Config, corpus: &Corpus) -> an
         done += &format!(" Known failures in {}: {added} added, {removed} removed.", config.path.display());
     }
     write_together(&files)?;
-    Ok(done)
+    Ok(refused.into_iter().fold(done, |done, refused| done + "\n" + &refused))
 }
 
 /// Changes no file unless all can be written, and read again.
@@ -62,7 +71,7 @@ fn unlisted_failures<'a>(tested: &Tested<'a>) -> Vec<(&'a str, String)> {
     let causes: HashMap<_, _> = causes.collect();
     let unlisted = checked.failures().filter_map(|graded| {
         let id = &graded.case.id;
-        let reason = match (tested.known.covered.get(id.as_str()), causes.get(id)) {
+        let reason = match (tested.known.listed.get(id.as_str()), causes.get(id)) {
             (Some(entry), _) => stale.contains(&entry.key).then(|| entry.reason.clone())?,
             (None, Some(&cause)) => cause.clone(),
             (None, None) => Some(excerpt(&graded.failure()?.to_string()))

@@ -7,10 +7,12 @@ use anyhow::{Context, anyhow, bail};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::{Baseline, Gate, Implementation, KnownFailure, Source};
+use super::{Baseline, Gate, Implementation, Source};
 use crate::drivers::process::Launch;
 use crate::grade::Strictness;
+use crate::run::{KnownFailure, KnownFailures};
 use crate::text::toml_file::{TomlError, TomlFile, nearest};
+use crate::text::without_secrets;
 
 const FORMAT: i64 = 1;
 const TOP_LEVEL_KEYS: [&str; 4] = ["format", "goldens", "exact", "fail_on_disagreement"];
@@ -43,7 +45,7 @@ struct Entry {
     name: Spanned<String>,
     command: Option<Spanned<Value>>,
     folder: Option<PathBuf>,
-    env: Option<BTreeMap<String, Spanned<Value>>>,
+    env: Option<Spanned<Value>>,
     timeout: Option<Spanned<Value>>,
     redis: Option<PathBuf>,
     redis_server: Option<PathBuf>,
@@ -53,6 +55,13 @@ struct Entry {
 
 impl Config {
     pub const DEFAULT_PATH: &str = "bucketproof.toml";
+
+    /// The config in this folder or the nearest above it, as a path from here.
+    pub fn find() -> anyhow::Result<Option<PathBuf>> {
+        let here = std::env::current_dir().context("cannot tell which folder this is")?;
+        let depth = here.ancestors().position(|folder| folder.join(Self::DEFAULT_PATH).symlink_metadata().is_ok());
+        Ok(depth.map(|depth| std::iter::repeat_n("..", depth).chain([Self::DEFAULT_PATH]).collect()))
+    }
 
     /// Reads a config and its baseline. The gate has the implementations named in `chosen`, or all if there is none.
     pub fn read(path: &Path, chosen: &[String]) -> anyhow::Result<(Self, Gate)> {
@@ -64,11 +73,15 @@ impl Config {
                 Some(guess) => format!("Did you mean `{guess}`?"),
                 None => "To check a command, put -- before it.".to_owned(),
             };
+            let unknown = without_secrets(unknown);
             bail!("{} has no implementation `{unknown}`; it lists {}. {hint}", path.display(), names.join(", "));
         }
         gate.implementations.retain(|entry| chosen.is_empty() || entry.name.iter().any(|name| chosen.contains(name)));
         let baseline =
             Baseline::beside(path).context("the baseline is damaged; mend it, or delete it and use --accept")?;
+        for Implementation { name, known_failures, .. } in &mut gate.implementations {
+            baseline.recall(name.as_deref().unwrap_or_default(), known_failures);
+        }
         Ok((Self { path: path.to_owned(), names, baseline }, gate))
     }
 }
@@ -99,7 +112,8 @@ impl Reader<'_> {
             if implementations.iter().any(|earlier| earlier.name.as_ref() == Some(name)) {
                 bail!(self.error(&entry.name, "an earlier implementation has this name too"));
             }
-            let (source, known_failures) = (self.source(&entry)?, self.known_failures(&entry)?);
+            let source = self.source(&entry)?;
+            let known_failures = KnownFailures { entries: self.known_failures(&entry)?, ..KnownFailures::default() };
             implementations.push(Implementation { name: Some(name.clone()), source, known_failures });
         }
         let goldens = stored.goldens.map(|goldens| {
@@ -128,12 +142,7 @@ impl Reader<'_> {
             (Some(command), None, None) => Ok(Source::Adapter(Launch {
                 command: words(command.get_ref()).map_err(|problem| self.error(command, problem))?,
                 folder: Some(self.folder.join(entry.folder.clone().unwrap_or_default())),
-                env: entry
-                    .env
-                    .iter()
-                    .flatten()
-                    .map(|(name, value)| self.variable(name, value))
-                    .collect::<Result<_, _>>()?,
+                env: self.variables(entry)?,
                 timeout,
             })),
             (None, Some(binding), None) => {
@@ -151,12 +160,16 @@ impl Reader<'_> {
         }
     }
 
-    fn variable(&self, name: &str, value: &Spanned<Value>) -> Result<(String, String), TomlError> {
-        match value.get_ref() {
-            Value::String(text) => Ok((name.to_owned(), text.clone())),
-            plain @ (Value::Integer(_) | Value::Boolean(_)) => Ok((name.to_owned(), plain.to_string())),
-            _ => Err(self.error(value, format!("the value of `{name}` must be a string"))),
-        }
+    /// No error here shows a value, which may be a secret.
+    fn variables(&self, entry: &Entry) -> Result<BTreeMap<String, String>, TomlError> {
+        let Some(env) = &entry.env else { return Ok(BTreeMap::new()) };
+        let table = env.get_ref().as_table().ok_or_else(|| self.error(env, r#"write env = { NAME = "value" }"#))?;
+        let variable = |(name, value): (&String, &Value)| match value {
+            Value::String(text) => Ok((name.clone(), text.clone())),
+            Value::Integer(_) | Value::Boolean(_) => Ok((name.clone(), value.to_string())),
+            _ => Err(self.error(env, format!("the value of `{name}` must be a string"))),
+        };
+        table.iter().map(variable).collect()
     }
 
     fn known_failures(&self, entry: &Entry) -> Result<Vec<KnownFailure>, TomlError> {
@@ -172,6 +185,7 @@ impl Reader<'_> {
             let reason = reason.as_str().filter(|reason| !reason.trim().is_empty());
             Ok(KnownFailure {
                 key: key.clone(),
+                accepted: None,
                 pattern: key.parse().map_err(|problem: crate::corpus::CorpusError| error(problem.to_string()))?,
                 reason: reason
                     .ok_or_else(|| error(format!("the known failure `{key}` needs a reason; {SHAPE}")))?

@@ -1,5 +1,7 @@
 //! Cases that implementations pass, and yet decide differently: one has a coarse clock, or a tie is inexact.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::Tested;
@@ -27,13 +29,19 @@ pub struct Said {
 }
 
 pub(super) fn disagreements(tested: &[Tested<'_>]) -> Vec<Disagreement> {
-    let checked: Vec<_> = tested.iter().filter(|tested| !tested.results().is_empty()).collect();
-    let [first, _, ..] = checked[..] else { return Vec::new() };
-    let in_case = |index: usize| {
-        let each = checked.iter().map(|tested| (tested.name.as_str(), &tested.results()[index]));
-        first_split(&each.filter(|(_, graded)| graded.grade == Grade::Pass).collect::<Vec<_>>())
-    };
-    (0..first.results().len()).filter_map(in_case).collect()
+    if tested.len() < 2 {
+        return Vec::new();
+    }
+    // Implementations may have different cases, so these are matched by id, in the order first seen.
+    let (mut places, mut by_case) = (HashMap::new(), Vec::<Vec<_>>::new());
+    for tested in tested {
+        for graded in tested.results() {
+            let place = *places.entry(&graded.case.id).or_insert(by_case.len());
+            by_case.resize_with(by_case.len().max(place + 1), Vec::new);
+            by_case[place].extend((graded.grade == Grade::Pass).then_some((tested.name.as_str(), graded)));
+        }
+    }
+    by_case.iter().filter_map(|passed| first_split(passed)).collect()
 }
 
 fn first_split(passed: &[(&str, &Graded<'_>)]) -> Option<Disagreement> {

@@ -1,8 +1,7 @@
 //! The verdict on a whole run, from which every report is written.
 
 use super::disagreement::disagreements;
-use super::known::Fit;
-use super::{Attempt, Cases, Config, Disagreement, Gate, Problem, ProblemKind, Source, Tested};
+use super::{Attempt, Cases, Config, Disagreement, Gate, Problem, ProblemKind, Selection, Source, Tested};
 use crate::run::{Counts, Status};
 
 #[derive(Debug)]
@@ -13,14 +12,22 @@ pub struct Judgement<'a> {
     pub disagreements: Vec<Disagreement>,
     /// What the baseline does not guard, if anything. It does not fail the run.
     pub unguarded: Option<String>,
+    /// Whether this is the run that the config describes, with no flag to narrow or move it.
+    pub(super) is_usual: bool,
 }
 
 impl<'a> Judgement<'a> {
     /// Holds what [`Gate::run`] gave against the gate's rules, and against the baseline of its config if it has one.
-    pub fn judge(gate: &'a Gate, attempts: &'a [Attempt<'a>], cases: &Cases, config: Option<&Config>) -> Self {
+    pub fn judge(
+        gate: &'a Gate,
+        attempts: &'a [Attempt<'a>],
+        cases: &Cases,
+        selection: &'a Selection<'a>,
+        config: Option<&Config>,
+    ) -> Self {
         let mut problems = cases.drifted.clone();
         let mut all = Vec::new();
-        for (implementation, attempt) in gate.implementations.iter().zip(attempts) {
+        for ((implementation, attempt), its_cases) in gate.implementations.iter().zip(attempts).zip(&selection.all) {
             let name = match (&implementation.name, attempt, &implementation.source) {
                 (Some(name), ..) => name.clone(),
                 (None, Ok(checked), _) => checked.hello.name.clone(),
@@ -28,12 +35,10 @@ impl<'a> Judgement<'a> {
                 (None, Err(_), Source::Url { .. }) => "endpoint".to_owned(),
                 (None, Err(_), _) => "adapter".to_owned(),
             };
-            let known = attempt
-                .as_ref()
-                .map(|checked| Fit::of(&implementation.known_failures, &checked.results, &cases.corpus));
-            let tested = Tested { name, attempt, known: known.unwrap_or_default() };
+            let tested = Tested::new(name, attempt, &implementation.known_failures, its_cases, selection.is_partial);
             problems.extend(tested.problems());
             problems.extend(config.iter().flat_map(|config| config.baseline.newly_skipped(&tested)));
+            problems.extend(config.iter().flat_map(|config| config.baseline.loosened(&tested, selection.is_usual)));
             all.push(tested);
         }
         problems.extend(config.iter().flat_map(|config| config.baseline.departed(&config.names, &config.path)));
@@ -45,8 +50,8 @@ impl<'a> Judgement<'a> {
             problems.push(Problem::new(ProblemKind::Disagreement, None, message).about(ids));
         }
         problems.sort_by_key(|problem| problem.kind);
-        let unguarded = config.and_then(|config| config.baseline.unguarded(&all, &cases.corpus));
-        Self { tested: all, problems, disagreements, unguarded }
+        let unguarded = config.and_then(|config| config.baseline.unguarded(&all, selection.is_usual));
+        Self { tested: all, problems, disagreements, unguarded, is_usual: selection.is_usual }
     }
 
     /// The counts over all implementations. A golden that drifted is one failure.

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{KnownFailure, Source};
+use super::Source;
 use crate::corpus::Case;
 use crate::drivers::DriverError;
 use crate::grade::Strictness;
-use crate::run::{Checked, check};
+use crate::run::{Checked, KnownFailures, check};
 
 /// More than this at once would starve each other into timeouts on a small CI machine.
 const SIDE_BY_SIDE: usize = 8;
@@ -26,7 +26,7 @@ pub struct Implementation {
     /// Its name in a config. With none, it goes by the name that it gives itself.
     pub name: Option<String>,
     pub source: Source,
-    pub known_failures: Vec<KnownFailure>,
+    pub known_failures: KnownFailures,
 }
 
 /// What came of one implementation, or why it could not be checked.
@@ -34,27 +34,46 @@ pub type Attempt<'a> = Result<Checked<'a>, String>;
 
 impl Gate {
     pub fn of(source: Source) -> Self {
-        let implementation = Implementation { name: None, source, known_failures: Vec::new() };
+        let implementation = Implementation { name: None, source, known_failures: KnownFailures::default() };
         Self { implementations: vec![implementation], ..Self::default() }
     }
 
-    /// Checks the implementations side by side. One that cannot start does not stop the others.
-    pub fn run<'a>(&self, cases: &[&'a Case], done: &(dyn Fn(usize) + Sync)) -> Result<Vec<Attempt<'a>>, DriverError> {
-        let attempt = |source: &Source| match source
+    /// The files and folders that it names.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let of_source = |implementation: &Implementation| match &implementation.source {
+            Source::Adapter(launch) => {
+                let paths = launch.command.iter().map(|word| launch.folder.clone().unwrap_or_default().join(word));
+                paths.filter(|path| path.is_file()).collect()
+            }
+            Source::Redis { binding, .. } => vec![binding.clone()],
+            Source::Core | Source::Url { .. } => Vec::new(),
+        };
+        self.implementations.iter().flat_map(of_source).chain(self.goldens.iter().cloned()).collect()
+    }
+
+    /// Checks the implementations side by side, each on its own `cases`. One that cannot start does not stop the others.
+    pub fn run<'a>(
+        &self,
+        cases: &[Vec<&'a Case>],
+        done: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<Attempt<'a>>, DriverError> {
+        let attempt = |&(implementation, cases): &(&Implementation, &Vec<&'a Case>)| match implementation
+            .source
             .start()
             .and_then(|mut driver| check(&mut *driver, cases, self.strictness, done))
         {
             Err(DriverError::Setup(problem)) => Ok(Err(problem)),
             checked => checked.map(Ok),
         };
-        let side_by_side = |batch: &[Implementation]| {
+        let side_by_side = |batch: &[_]| {
             std::thread::scope(|scope| {
-                let others: Vec<_> = batch[1..].iter().map(|other| scope.spawn(|| attempt(&other.source))).collect();
-                let first = attempt(&batch[0].source);
+                let others: Vec<_> = batch[1..].iter().map(|other| scope.spawn(|| attempt(other))).collect();
+                let first = attempt(&batch[0]);
                 let others = others.into_iter().map(|thread| thread.join().expect("a driver does not panic"));
                 [first].into_iter().chain(others).collect::<Vec<_>>()
             })
         };
-        self.implementations.chunks(SIDE_BY_SIDE).flat_map(side_by_side).collect()
+        let all: Vec<_> = self.implementations.iter().zip(cases).collect();
+        all.chunks(SIDE_BY_SIDE).flat_map(side_by_side).collect()
     }
 }

@@ -22,6 +22,8 @@ pub enum ProblemKind {
     Stale,
     /// Cases in the baseline no longer run.
     NewlySkipped,
+    /// Less is graded than when the baseline was written.
+    Loosened,
     /// Implementations decide a case differently, and a setting forbids that.
     Disagreement,
 }
@@ -44,6 +46,7 @@ impl ProblemKind {
             Self::Gap => "too little ran",
             Self::Stale => "stale known failure",
             Self::NewlySkipped => "newly skipped",
+            Self::Loosened => "less is graded",
             Self::Disagreement => "disagreement",
         }
     }

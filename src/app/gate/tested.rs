@@ -1,18 +1,50 @@
 //! One implementation's part of a run.
 
-use super::known::Fit;
 use super::{Attempt, Problem, ProblemKind};
-use crate::corpus::Graded;
-use crate::run::{Counts, Status};
+use crate::corpus::{Case, Graded};
+use crate::run::{Counts, Fit, KnownFailures, Power, Status};
 
 #[derive(Debug)]
 pub struct Tested<'a> {
     pub name: String,
     pub attempt: &'a Attempt<'a>,
+    /// Every case that it has, chosen or not.
+    pub(super) all: &'a [&'a Case],
     pub(super) known: Fit<'a>,
+    pub power: Power,
 }
 
 impl<'a> Tested<'a> {
+    pub(super) fn new(
+        name: String,
+        attempt: &'a Attempt<'a>,
+        known_failures: &'a KnownFailures,
+        all: &'a [&'a Case],
+        is_partial: bool,
+    ) -> Self {
+        let Ok(checked) = attempt else {
+            return Self { name, attempt, all, known: Fit::default(), power: Power::default() };
+        };
+        let known = Fit::of(known_failures, checked, all);
+        let power = match &checked.results[..] {
+            // All that was chosen has drifted, or is another implementation's.
+            [] => Power::default(),
+            results if is_partial => Power::of_part(results),
+            _ => checked.power(&|graded| known.cover(graded).is_some()),
+        };
+        Self { name, attempt, all, known, power }
+    }
+
+    /// Whether what ran is a sample that `init` wrote.
+    pub fn is_sample(&self) -> bool {
+        self.attempt.as_ref().is_ok_and(|checked| checked.hello.sample)
+    }
+
+    /// Why this failure is not a known one, if the config lists it.
+    pub fn why_uncovered(&self, graded: &Graded<'_>) -> Option<&str> {
+        self.known.uncovered.get(graded.case.id.as_str()).map(String::as_str)
+    }
+
     /// Each case. Empty if it could not be checked.
     pub fn results(&self) -> &'a [Graded<'a>] {
         self.attempt.as_ref().map_or(&[], |checked| &checked.results)
@@ -24,7 +56,7 @@ impl<'a> Tested<'a> {
 
     /// The reason that the config gives for this failure, if it is a known one.
     pub fn known_reason(&self, graded: &Graded<'_>) -> Option<&'a str> {
-        self.known.covered.get(graded.case.id.as_str()).map(|entry| entry.reason.as_str())
+        self.known.cover(graded).map(|entry| entry.reason.as_str())
     }
 
     pub fn counts(&self) -> Counts {
@@ -35,11 +67,9 @@ impl<'a> Tested<'a> {
         let problem = |kind, message| Problem::new(kind, Some(&self.name), message);
         match self.attempt {
             Err(cause) => vec![problem(ProblemKind::NotChecked, cause.clone())],
-            Ok(checked) => {
-                // With no results, every case that was chosen has drifted, and that is the one thing to say.
-                let gaps = if checked.results.is_empty() { Vec::new() } else { checked.gaps() };
+            Ok(_) => {
                 let stale = self.known.stale.iter().map(|(entry, why)| format!("`{}` {why}", entry.key));
-                let gaps = gaps.into_iter().map(|gap| problem(ProblemKind::Gap, gap));
+                let gaps = self.power.gaps.iter().map(|gap| problem(ProblemKind::Gap, gap.clone()));
                 gaps.chain(stale.map(|message| problem(ProblemKind::Stale, message))).collect()
             }
         }

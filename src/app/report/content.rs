@@ -1,7 +1,8 @@
 //! What every format is written from.
 
 use crate::app::gate::{Judgement, ProblemKind, Tested};
-use crate::text::shell_words;
+use crate::run::SAMPLE;
+use crate::text::{excerpt, shell_words};
 
 /// How to make the same run again.
 #[derive(Clone, Debug, Default)]
@@ -24,16 +25,21 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// With `all_failures`, text and Markdown show every failure in full, and not one of each kind.
-    pub fn new(judgement: &'a Judgement<'a>, rerun: Rerun, all_failures: bool, note: Option<String>) -> Self {
+    pub fn new(judgement: &'a Judgement<'a>, rerun: Rerun, all_failures: bool, mut notes: Vec<String>) -> Self {
         let accept = || rerun.command(["check", "--accept"]);
         let has = |kind| judgement.problems.iter().any(|problem| problem.kind == kind);
-        let advice = if has(ProblemKind::Stale) || has(ProblemKind::NewlySkipped) {
+        let advice = if [ProblemKind::Stale, ProblemKind::NewlySkipped, ProblemKind::Loosened].into_iter().any(has) {
             Some(format!("If that is intended, `{}` updates the known failures and the baseline.", accept()))
         } else {
             let also = if judgement.counts().failed > 0 { ", and list the failures as known" } else { "" };
             judgement.unguarded.as_ref().map(|what| format!("{what}. To record what runs{also}: {}", accept()))
         };
-        Self { judgement, notes: note.into_iter().chain(advice).collect(), rerun, all_failures }
+        // Accepting is no help to an implementation that breaks.
+        let can_be_accepted = |tested: &Tested<'_>| tested.attempt.as_ref().is_ok_and(|checked| !checked.breaks());
+        notes.extend(advice.filter(|_| judgement.tested.iter().any(can_be_accepted)));
+        let samples = judgement.tested.iter().filter(|tested| tested.is_sample());
+        notes.extend(samples.map(|tested| format!("`{}` {SAMPLE}", excerpt(&tested.name))));
+        Self { judgement, notes, rerun, all_failures }
     }
 
     pub(super) fn rerun(&self, tested: &Tested<'_>, id: &str) -> String {

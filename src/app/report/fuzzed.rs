@@ -8,11 +8,13 @@ use super::{Rerun, wording};
 use crate::corpus::{Graded, Suite};
 use crate::drivers::{Hello, write_request};
 use crate::faults::Finding;
-use crate::run::{Counterexample, Fuzzed, Plan};
-use crate::text::excerpt;
+use crate::run::{Counterexample, Fuzzed, Harm, Plan, SAMPLE};
+use crate::text::{excerpt, printable};
 
 pub struct FuzzReport<'a> {
     pub hello: &'a Hello,
+    /// What its driver has to say.
+    pub notes: Vec<String>,
     pub plan: Plan<'a>,
     pub fuzzed: &'a Fuzzed,
     pub saved: Option<&'a Path>,
@@ -30,26 +32,44 @@ impl FuzzReport<'_> {
         self.fuzzed.counterexample.as_ref().map_or(&[], |counterexample| &counterexample.findings)
     }
 
+    /// What the reader should know that does not fail the run.
+    fn all_notes(&self) -> Vec<String> {
+        let sample = self.hello.sample.then(|| format!("This {SAMPLE}"));
+        let ways: Vec<_> = self.fuzzed.known_harms.iter().map(Harm::to_string).collect();
+        let known = format!("Passed over, as in its known failures: any case in which it only {}.", ways.join(", or "));
+        let known = (self.fuzzed.summary.known_failures > 0).then_some(known);
+        self.notes.iter().cloned().chain(known).chain(sample).collect()
+    }
+
     pub fn text(&self) -> String {
         let summary = self.fuzzed.summary;
-        let (seed, cases) =
-            (self.plan.seed.to_string(), (summary.passed + summary.failed + summary.skipped).to_string());
+        let (seed, cases) = (
+            self.plan.seed.to_string(),
+            (summary.passed + summary.failed + summary.skipped + summary.known_failures).to_string(),
+        );
         let middle = match (self.failure(), self.saved.map(|file| file.display().to_string())) {
             (Some(graded), Some(file)) => {
                 let rerun = self.rerun.command(["check", "--goldens", &file, "--only", &graded.case.id]);
-                wording::failure(&graded, self.findings(), &rerun) + &format!("Saved in {file}.\n\n")
+                wording::failure(&graded, self.findings(), None, &rerun) + &format!("Saved in {file}.\n\n")
             }
             (Some(graded), None) => {
                 let suites = self.plan.suites.iter().filter(|_| self.plan.suites != Suite::ALL);
                 let suites = suites.flat_map(|suite| ["--suite", suite.name()]);
                 let rerun = self.rerun.command(["fuzz", "--seed", &seed, "--cases", &cases].into_iter().chain(suites));
-                wording::failure(&graded, self.findings(), &rerun) + "Add --save DIR to keep it as a golden.\n\n"
+                wording::failure(&graded, self.findings(), None, &rerun) + "Add --save DIR to keep it as a golden.\n\n"
             }
-            _ if self.fuzzed.conforms() => String::new(),
+            _ if self.fuzzed.conforms() => {
+                self.fuzzed.unchecked.iter().map(|line| format!("Not checked: {line}.\n")).collect()
+            }
+            _ if summary.passed > 0 => {
+                self.fuzzed.gaps.iter().map(|gap| format!("TOO LITTLE RAN {}\n\n", gap.replace('\n', "\n  "))).collect()
+            }
+            _ if summary.known_failures > 0 => "No case passed, which is no pass.\n\n".to_owned(),
             _ => "No case ran, which is no pass: it takes no suite that can be generated, or skipped every case.\n\n"
                 .to_owned(),
         };
-        format!("{}: {cases} generated cases, seed {seed}\n\n{middle}{summary}\n", excerpt(&self.hello.name))
+        let notes: String = self.all_notes().iter().map(|note| printable(note) + "\n").collect();
+        format!("{}: {cases} generated cases, seed {seed}\n\n{middle}{notes}{summary}\n", excerpt(&self.hello.name))
     }
 
     pub fn json(&self) -> Value {
@@ -74,6 +94,10 @@ impl FuzzReport<'_> {
             "summary": self.fuzzed.summary,
             "counterexample": counterexample,
             "findings": self.findings(),
+            "gaps": self.fuzzed.gaps,
+            "not_checked": self.fuzzed.unchecked,
+            "sample": self.hello.sample,
+            "notes": self.all_notes(),
             "saved": self.saved.map(|file| file.display().to_string()),
         })
     }

@@ -35,6 +35,9 @@ struct Implementation<'a> {
     findings: &'a [Finding],
     skips: Vec<Skips<'a>>,
     never_given: Vec<Output>,
+    not_checked: Vec<String>,
+    sample: bool,
+    notes: &'a [String],
     stderr: &'a str,
     cases: Vec<Case<'a>>,
 }
@@ -55,6 +58,8 @@ struct Case<'a> {
     step: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     known_reason: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_covered: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +98,7 @@ fn implementation<'a>(report: &Report<'_>, tested: &'a Tested<'_>) -> Implementa
         message: wording::message(graded),
         step: if let Some(Failure::Wrong(mismatch)) = graded.failure() { Some(mismatch.step + 1) } else { None },
         known_reason: tested.known_reason(graded),
+        not_covered: tested.why_uncovered(graded),
         detail: graded.failure().map(|_| crate::run::describe_failure(graded)),
         rerun: graded.failure().map(|_| report.rerun(tested, &graded.case.id)),
     });
@@ -105,6 +111,9 @@ fn implementation<'a>(report: &Report<'_>, tested: &'a Tested<'_>) -> Implementa
         findings: &checked.findings,
         skips: checked.skips().into_iter().map(|(reason, count)| Skips { reason, count }).collect(),
         never_given: checked.never_given(),
+        not_checked: wording::unchecked(tested),
+        sample: tested.is_sample(),
+        notes: &checked.notes,
         stderr: &checked.stderr,
         cases: cases.collect(),
     }

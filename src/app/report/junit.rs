@@ -7,7 +7,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::causes::causes;
 use super::{Report, wording};
 use crate::app::gate::{Judgement, ProblemKind, Tested};
-use crate::run::Status;
+use crate::run::{SAMPLE, Status};
 use crate::text::{excerpt, printable};
 
 const GATE: &str = "bucketproof gate";
@@ -16,7 +16,8 @@ pub(super) fn render(report: &Report<'_>) -> String {
     let mut xml = quick_junit::Report::new("bucketproof");
     let suites = report.judgement.tested.iter().map(|tested| implementation(report, tested));
     xml.add_test_suites(suites.chain([gate(report.judgement)]).filter(|suite| suite.tests > 0));
-    xml.to_string().expect("writing to memory does not fail")
+    // Jenkins' xUnit schema has no `skipped` on `<testsuites>`, which comes first.
+    xml.to_string().expect("writing to memory does not fail").replacen(&format!(" skipped=\"{}\"", xml.skipped), "", 1)
 }
 
 fn implementation(report: &Report<'_>, tested: &Tested<'_>) -> TestSuite {
@@ -58,6 +59,11 @@ fn gate(judgement: &Judgement<'_>) -> TestSuite {
         let text = wording::problem(problem, usize::MAX);
         status.set_message(excerpt(text.lines().next().unwrap_or_default())).set_description(printable(&text));
         suite.add_test_case(test_case(GATE, &format!("{number}. {}", problem.kind.label()), status));
+    }
+    for tested in judgement.tested.iter().filter(|tested| tested.is_sample()) {
+        let (name, mut status) = (excerpt(&tested.name), TestCaseStatus::skipped());
+        status.set_message(format!("`{name}` {SAMPLE}"));
+        suite.add_test_case(test_case(GATE, &format!("your own limiter, in place of the sample {name}"), status));
     }
     for disagreement in &judgement.disagreements {
         let mut status = TestCaseStatus::skipped();

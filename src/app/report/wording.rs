@@ -24,13 +24,24 @@ impl Report<'_> {
 
     /// A failure in full, with its likely cause if given, and the command that shows it again.
     pub(super) fn failure(&self, tested: &Tested<'_>, graded: &Graded<'_>, cause: Option<&Cause<'_>>) -> String {
-        failure(graded, cause.and_then(|cause| cause.finding), &self.rerun(tested, &graded.case.id))
+        failure(
+            graded,
+            cause.and_then(|cause| cause.finding),
+            tested.why_uncovered(graded),
+            &self.rerun(tested, &graded.case.id),
+        )
     }
 }
 
-pub(super) fn failure<'a>(graded: &Graded<'_>, findings: impl IntoIterator<Item = &'a Finding>, rerun: &str) -> String {
+pub(super) fn failure<'a>(
+    graded: &Graded<'_>,
+    findings: impl IntoIterator<Item = &'a Finding>,
+    uncovered: Option<&str>,
+    rerun: &str,
+) -> String {
     let findings: String = findings.into_iter().map(|finding| finding.to_string() + "\n").collect();
-    printable(&format!("{}\n{findings}Rerun: {rerun}\n", describe_failure(graded)))
+    let uncovered = uncovered.map(|why| format!("{why}\n")).unwrap_or_default();
+    printable(&format!("{}\n{findings}{uncovered}Rerun: {rerun}\n", describe_failure(graded)))
 }
 
 /// What to know of an implementation besides its failures, each with a label.
@@ -48,7 +59,24 @@ pub(super) fn facts(tested: &Tested<'_>, most: usize) -> Vec<(&'static str, Stri
     let lines = [("traits", traits.join(", ")), ("never given", never_given.join(", "))];
     let skips = skips(checked, most).map(|line| ("skipped", line));
     let known = counted(&known, most).map(|line| ("known to fail", line));
-    lines.into_iter().filter(|(_, text)| !text.is_empty()).chain(skips).chain(known).collect()
+    let passes = tested.counts().failed == 0 && tested.power.gaps.is_empty();
+    let unchecked = if passes { unchecked(tested) } else { Vec::new() }.into_iter().map(|line| ("not checked", line));
+    let notes = checked.notes.iter().map(|note| ("note", printable(note)));
+    lines
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+        .chain(skips)
+        .chain(known)
+        .chain(unchecked)
+        .chain(notes)
+        .collect()
+}
+
+/// What a pass does not speak for.
+pub(super) fn unchecked(tested: &Tested<'_>) -> Vec<String> {
+    let hidden = &tested.power.hidden;
+    let hidden = (!hidden.is_empty()).then(|| format!("faults that its known failures hide: {}", hidden.join(", ")));
+    tested.attempt.iter().flat_map(Checked::unchecked).chain(hidden).collect()
 }
 
 /// The suites that it does not take share a line, so that a passing run stays short.
@@ -111,11 +139,18 @@ pub(super) fn verdict(judgement: &Judgement<'_>) -> String {
         ProblemKind::Gap => "too little ran",
         ProblemKind::Stale => "a known failure is stale",
         ProblemKind::NewlySkipped => "cases no longer run",
+        ProblemKind::Loosened => "less is graded than before",
         ProblemKind::Disagreement => "implementations disagree",
     });
     let mut reasons: Vec<_> = failing.into_iter().chain(problems).collect();
     reasons.dedup();
-    if reasons.is_empty() { "Passed".to_owned() } else { format!("Failed: {}", reasons.join("; ")) }
+    match reasons[..] {
+        [] if judgement.tested.iter().any(Tested::is_sample) => {
+            "Passed, with a sample in place of your limiter".to_owned()
+        }
+        [] => "Passed".to_owned(),
+        _ => format!("Failed: {}", reasons.join("; ")),
+    }
 }
 
 /// Why a case failed or was skipped, in a line.

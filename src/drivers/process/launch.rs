@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 
 use super::session::{MAX_LINE_BYTES, NoLine, Session};
 use crate::drivers::{DriverError, Hello};
-use crate::text::{excerpt, shell_words};
+use crate::text::{Secrets, excerpt, shell_words, words_without_secrets};
 
 /// How long a process gets to finish once its input has ended.
 pub(super) const GRACE: Duration = Duration::from_secs(1);
 const LONGEST_BUILD: Duration = Duration::from_secs(120);
+/// CI machines keep UTC, where time that is worked out from local dates never goes wrong.
+const ZONE_WITH_SUMMER_TIME: &str = "America/New_York";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
@@ -33,10 +35,10 @@ impl Launch {
 
     pub(super) fn start(&self) -> Result<(Session, Hello), DriverError> {
         let failed = |problem: String| {
-            DriverError::Setup(format!(
-                "the adapter `{}` did not start: {problem}",
-                excerpt(&shell_words(&self.command))
-            ))
+            let command = excerpt(&shell_words(words_without_secrets(&self.command)));
+            let mut problem = format!("the adapter `{command}` did not start: {problem}");
+            self.secrets().hide(&mut problem);
+            DriverError::Setup(problem)
         };
         let mut session = self
             .to_command()
@@ -49,6 +51,13 @@ impl Launch {
                 stderr => format!("{problem}\nIts stderr:\n{stderr}"),
             })),
         }
+    }
+
+    /// Those in its command, in its `env`, and in the variables that it inherits.
+    pub(super) fn secrets(&self) -> Secrets {
+        let inherited =
+            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Secrets::new(&self.command, inherited.chain(self.env.clone()))
     }
 
     fn to_command(&self) -> Result<Command, String> {
@@ -70,6 +79,9 @@ impl Launch {
             _ => format!("there is no program `{program}` here or on PATH"),
         })?;
         let mut command = Command::new(found);
+        if is_utc(&std::env::var("TZ").unwrap_or_default()) {
+            command.env("TZ", ZONE_WITH_SUMMER_TIME);
+        }
         command.args(arguments).current_dir(folder).envs(&self.env);
         Ok(command)
     }
@@ -90,7 +102,7 @@ impl Launch {
                 NoLine::Silent if building => continue,
                 NoLine::TooLong => format!("its first line is over the limit of {} MiB", MAX_LINE_BYTES >> 20),
                 NoLine::Ended => format!("it {} with no hello. {EXAMPLE}", session.ending()),
-                NoLine::Silent => explain_silence(session, "its hello")?.unwrap_or_else(|| {
+                NoLine::Silent => explain_silence(session, "its hello", false)?.unwrap_or_else(|| {
                     format!("no hello came in {:?}. {EXAMPLE} Flush stdout after it. If it is only slow to start, raise the timeout.", self.timeout)
                 }),
             }));
@@ -98,8 +110,15 @@ impl Launch {
     }
 }
 
-/// Looks for a line that was written but never got out. Ends the session's input.
-pub(super) fn explain_silence(session: &mut Session, what: &str) -> Result<Option<String>, DriverError> {
+/// Whether this value of `TZ` names no zone, or UTC.
+fn is_utc(zone: &str) -> bool {
+    let name = zone.rsplit(['/', ':']).next().unwrap_or_default().trim_end_matches(['0', '+', '-']).to_lowercase();
+    ["", "utc", "uct", "gmt", "universal", "zulu", "greenwich", "localtime"].contains(&name.as_str())
+}
+
+/// Looks for a line that was written but never got out. Ends the session's input. If the adapter `is_slow`, a line
+/// that comes after that shows nothing.
+pub(super) fn explain_silence(session: &mut Session, what: &str, is_slow: bool) -> Result<Option<String>, DriverError> {
     let unfinished = session.unfinished_line();
     if !unfinished.is_empty() {
         return Ok(Some(format!(
@@ -107,7 +126,10 @@ pub(super) fn explain_silence(session: &mut Session, what: &str) -> Result<Optio
             excerpt(&unfinished)
         )));
     }
+    if session.next_line(GRACE)?.is_ok() {
+        return Ok(Some(format!("{what} came late: the adapter is slow. Raise the timeout.")));
+    }
     session.end_input();
-    let came = session.next_line(GRACE)?.is_ok();
+    let came = !is_slow && session.next_line(GRACE)?.is_ok();
     Ok(came.then(|| format!("{what} came only once its input had ended: stdout is not flushed. Flush it after each line, and answer each request without waiting for more. If it is only slow, raise the timeout.")))
 }

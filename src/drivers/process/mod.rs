@@ -1,17 +1,20 @@
 //! An adapter: a process that speaks the protocol on stdin and stdout.
 
 mod launch;
+mod pace;
 mod session;
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::launch::{GRACE, explain_silence};
+use self::pace::Pace;
 use self::session::{MAX_LINE_BYTES, NoLine, Session};
+use super::driver::hide_in;
 use super::{Driver, DriverError};
 use crate::corpus::{Breakage, Broken, Case, Reply, Suite};
 use crate::drivers::{Hello, write_request};
-use crate::text::excerpt;
+use crate::text::{Secrets, excerpt};
 
 pub use launch::Launch;
 
@@ -27,8 +30,8 @@ pub struct Process {
     hello: Hello,
     session: Option<Session>,
     next_id: u64,
-    slowest_reply: Duration,
-    hangs: u32,
+    pace: Pace,
+    secrets: Secrets,
 }
 
 struct Break {
@@ -40,8 +43,9 @@ struct Break {
 
 impl Process {
     pub fn start(launch: Launch) -> Result<Self, DriverError> {
-        let (session, hello) = launch.start()?;
-        Ok(Self { launch, hello, session: Some(session), next_id: 1, slowest_reply: Duration::ZERO, hangs: 0 })
+        let ((session, mut hello), secrets) = (launch.start()?, launch.secrets());
+        secrets.hide(&mut hello.name);
+        Ok(Self { launch, hello, session: Some(session), next_id: 1, pace: Pace::default(), secrets })
     }
 
     /// Sends all of `cases` ahead, and reads replies up to the first break.
@@ -63,16 +67,13 @@ impl Process {
             }
         }
         session.send(requests);
-        // Once it is known to hang, there is no need to wait the whole timeout each time.
-        let shortened = (self.launch.timeout / 10).max(GRACE).max(self.slowest_reply * 5);
-        let timeout = if self.hangs == 0 { self.launch.timeout } else { self.launch.timeout.min(shortened) };
         for (id, case) in (first_id..).zip(cases) {
-            let began = Instant::now();
+            let (began, timeout) = (Instant::now(), self.pace.limit(case, self.launch.timeout));
             let line = session.next_line(timeout)?;
             let no_line = line.err();
             let problem = match line.map(|line| parse(line, id, case)) {
                 Ok(Ok(reply)) => {
-                    self.slowest_reply = self.slowest_reply.max(began.elapsed());
+                    self.pace.record(case, began.elapsed());
                     keep(reply);
                     continue;
                 }
@@ -84,12 +85,19 @@ impl Process {
                         format!("the adapter {ending} in the middle of a line: {}", excerpt(&unfinished))
                     }
                 },
-                Err(NoLine::Silent) => explain_silence(&mut session, "the reply")?.unwrap_or_else(|| {
-                    format!("no reply in {timeout:?}: the adapter hangs, does not read stdin, or does not flush stdout")
-                }),
+                Err(NoLine::Silent) => {
+                    let is_slow = self.pace.is_slow(case, self.launch.timeout);
+                    let or_else = if is_slow {
+                        " or is slow. If it is slow, raise the timeout"
+                    } else {
+                        ", does not read stdin, or does not flush stdout"
+                    };
+                    explain_silence(&mut session, "the reply", is_slow)?
+                        .unwrap_or_else(|| format!("no reply in {timeout:?}: the adapter hangs{or_else}"))
+                }
             };
             let hung = no_line == Some(NoLine::Silent);
-            self.hangs += u32::from(hung);
+            self.pace.hangs += u32::from(hung);
             let uncertain = (hung || no_line == Some(NoLine::Ended)) && id + 1 < first_id + cases.len() as u64;
             let kind = match no_line {
                 Some(NoLine::Silent) => Breakage::Hang,
@@ -157,7 +165,7 @@ impl Driver for Process {
                     if let Some(count) = strikes.entry(cases[replies.len()].suite).or_insert(Some(0)) {
                         *count += if hung { 4 } else { 1 };
                     }
-                    given_up = (self.hangs >= HANGS).then(|| format!("not run: the adapter hung {HANGS} times"));
+                    given_up = (self.pace.hangs >= HANGS).then(|| format!("not run: the adapter hung {HANGS} times"));
                     suspect = None;
                     replies.push(reply);
                     answered(1);
@@ -169,6 +177,7 @@ impl Driver for Process {
         if let Some((index, reply)) = suspect {
             replies[index] = reply;
         }
+        replies.iter_mut().for_each(|reply| hide_in(reply, &self.secrets));
         Ok(replies)
     }
 
@@ -177,7 +186,9 @@ impl Driver for Process {
         let Some(mut session) = self.session.take() else { return String::new() };
         session.end_input();
         session.ending();
-        session.stderr()
+        let mut stderr = session.stderr();
+        self.secrets.hide(&mut stderr);
+        stderr
     }
 }
 

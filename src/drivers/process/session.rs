@@ -127,7 +127,10 @@ impl Session {
     }
 
     pub fn stderr(&self) -> String {
-        printable(String::from_utf8_lossy(&lock(&self.stderr).tail).trim())
+        let log = lock(&self.stderr);
+        // The first word may have been cut, and half a secret would not be recognised.
+        let cut = log.tail.iter().position(u8::is_ascii_whitespace).filter(|_| log.total_bytes > log.tail.len());
+        printable(String::from_utf8_lossy(&log.tail[cut.unwrap_or(0)..]).trim())
     }
 }
 

@@ -1,0 +1,97 @@
+//! The ways in which a case can fail. A known failure covers only those that were accepted.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::core::{Output, Traits};
+use crate::corpus::{Failure, Graded, bounds};
+use crate::grade::{Mismatch, Strictness};
+
+/// One way to fail. Its text is stored in baselines, so it never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Harm {
+    ReportsTooLow(Output),
+    ReportsTooHigh(Output),
+    RefusesWrongly,
+    AcceptsBadInput,
+    DeniesTooMuch,
+    AllowsTooMuch,
+    /// An error, a crash, a hang, a malformed reply, or a case that was not run. It is never accepted.
+    Breaks,
+}
+
+/// Each harm in a case, with the number of steps that show it.
+pub type Harms = BTreeMap<Harm, usize>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    WrongReport,
+    WrongDenial,
+    WrongAdmission,
+}
+
+impl Harm {
+    /// The first harm of a case.
+    pub fn of(failure: &Failure) -> Self {
+        match failure {
+            Failure::Wrong(mismatch) => Self::of_mismatch(mismatch),
+            Failure::Accepted(_) => Self::AcceptsBadInput,
+            Failure::Refused(_) => Self::RefusesWrongly,
+            Failure::Broken(..) => Self::Breaks,
+        }
+    }
+
+    fn of_mismatch(mismatch: &Mismatch) -> Self {
+        match (mismatch.output, mismatch.got > mismatch.accepted.high) {
+            (Output::Allowed | Output::Admitted, true) => Self::AllowsTooMuch,
+            (Output::Allowed | Output::Admitted, false) => Self::DeniesTooMuch,
+            (output, true) => Self::ReportsTooHigh(output),
+            (output, false) => Self::ReportsTooLow(output),
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::ReportsTooLow(_) | Self::ReportsTooHigh(_) => Severity::WrongReport,
+            Self::RefusesWrongly | Self::DeniesTooMuch => Severity::WrongDenial,
+            Self::AcceptsBadInput | Self::AllowsTooMuch | Self::Breaks => Severity::WrongAdmission,
+        }
+    }
+}
+
+impl fmt::Display for Harm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ReportsTooLow(Output::CanSatisfy) => f.write_str("reports can_satisfy as false"),
+            Self::ReportsTooHigh(Output::CanSatisfy) => f.write_str("reports can_satisfy as true"),
+            Self::ReportsTooLow(output) => write!(f, "reports {output} too low"),
+            Self::ReportsTooHigh(output) => write!(f, "reports {output} too high"),
+            Self::RefusesWrongly => f.write_str("refuses input wrongly"),
+            Self::AcceptsBadInput => f.write_str("accepts bad input"),
+            Self::DeniesTooMuch => f.write_str("denies too much"),
+            Self::AllowsTooMuch => f.write_str("allows too much"),
+            Self::Breaks => f.write_str("breaks"),
+        }
+    }
+}
+
+/// All that is wrong in a case, at every step. Empty if it did not fail.
+pub fn harms(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Harms {
+    let Some(failure) = graded.failure() else { return Harms::new() };
+    let mut harms = Harms::new();
+    if matches!(failure, Failure::Wrong(_)) {
+        let answers = graded.reply.answers();
+        for (step, (bounds, answer)) in bounds(graded.case, answers, traits, strictness).zip(answers).enumerate() {
+            // Only the first wrong output is named, so each is taken out in turn.
+            let (mut answer, mut kept) = (*answer, Output::OPTIONAL.to_vec());
+            while let Err(mismatch) = bounds.judge(step, &answer) {
+                *harms.entry(Harm::of_mismatch(&mismatch)).or_default() += 1;
+                let Some(index) = kept.iter().position(|&output| output == mismatch.output) else { break };
+                kept.remove(index);
+                answer = answer.only(&kept);
+            }
+        }
+    }
+    harms.entry(Harm::of(failure)).or_insert(1);
+    harms
+}
