@@ -26,7 +26,25 @@ pub fn trials() -> Vec<Trial> {
         &["redis-server"],
         a_script_sits_beside_an_adapter,
     ));
+    trials.push(trial(
+        "gate::config::with_redis_is_a_flag_and_a_key",
+        &["redis-server"],
+        with_redis_is_a_flag_and_a_key,
+    ));
     trials
+}
+
+fn with_redis_is_a_flag_and_a_key() {
+    let server = program("redis-server").unwrap().display().to_string();
+    let project =
+        Project::with_config(&format!("{}with_redis = true\nredis_server = {server:?}", implementation("go", "")));
+    for flags in [String::new(), format!("--with-redis --redis-server '{server}' -- ADAPTER")] {
+        for command in ["check", "fuzz"] {
+            assert!(
+                project.run(&format!("{command} {flags}")).exits(2).stderr.contains("does not tell Redis the time")
+            );
+        }
+    }
 }
 
 fn a_script_sits_beside_an_adapter() {

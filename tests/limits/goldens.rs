@@ -53,7 +53,11 @@ fn the_longest_failure_fits_each_report(project: &Project) {
     let allowed = |step| json!({"allowed": !(10..99_999).contains(&step)});
     project.write("reply", &format!("\"steps\":{}}}\n", json!((0..100_000).map(allowed).collect::<Vec<_>>())));
     let reports = ["r.json", "r.xml", "r.md", "r.html"];
-    let line = format!("{CHECK} --timeout 600 --report {} -- sh adapter.sh 'cat reply'", reports.join(" --report "));
+    let line = format!(
+        "{} --timeout 600 --report {} -- sh adapter.sh 'cat reply'",
+        CHECK.replace(" --core", ""),
+        reports.join(" --report ")
+    );
     assert_says(project.run(&line), 1, "99991 more steps");
     for name in reports {
         let report = std::fs::read_to_string(project.path(name)).unwrap();

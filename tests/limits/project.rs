@@ -13,13 +13,17 @@ use crate::support::{Ran, trial};
 
 const MEMORY_KIB: u32 = 300 << 10;
 
-/// Takes traces. With no argument it fails each; with one, it runs that to end the reply.
+/// Takes traces. With no argument it denies every request; with one, it runs that to end the reply.
 const ADAPTER: &str = r#"
 echo '{"protocol":1,"name":"mine","suites":["trace"]}'
 while read -r request; do
   id=${request#*:}
   printf '{"id":%s,' "${id%%,*}"
-  if [ $# = 0 ]; then echo '"error":"out of cheese"}'; else eval "$1"; fi
+  if [ $# = 0 ]; then
+    printf '"steps":%s\n' "${request#*\"steps\":}" | sed 's/"at_ns"/"allowed":false,&/g'
+  else
+    eval "$1"
+  fi
 done
 "#;
 

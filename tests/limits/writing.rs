@@ -16,7 +16,7 @@ const CONFIG: &str = "[[implementation]]\nname = 'mine'\ncommand = 'sh adapter.s
 const PRINTING: [(&str, &str, i32); 9] = [
     ("list", "list", 0),
     ("show", "show zero-refill/spend-to-empty", 0),
-    ("check", "check --only zero-refill --format json", 0),
+    ("check", "check --core --only zero-refill --format json", 0),
     ("failing_check", "check --only zero-refill -- sh adapter.sh", 1),
     ("requests", "check --print-requests -- sh adapter.sh", 0),
     ("fuzz", "fuzz --seed 1 --cases 1 -- sh adapter.sh", 1),

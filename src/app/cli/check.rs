@@ -116,7 +116,10 @@ fn print_requests(gate: &Gate, cases: &[&Case]) -> anyhow::Result<bool> {
     let [only] = &gate.implementations[..] else {
         bail!("--print-requests takes one implementation; name it: bucketproof check NAME --print-requests");
     };
-    ensure!(matches!(only.source, Source::Adapter(_)), "--print-requests needs an adapter: -- CMD, or a `command`");
+    ensure!(
+        matches!(only.source, Source::Adapter(_) | Source::WithRedis { .. }),
+        "--print-requests needs an adapter: -- CMD, or a `command`"
+    );
     let hello = only.source.start().context("what is sent depends on the hello")?.hello().clone();
     let mut requests = Vec::new();
     let sent = cases.iter().filter(|case| hello.skip_reason(case, gate.strictness).is_none());

@@ -27,7 +27,7 @@ pub struct RunSetup {
 impl RunSetup {
     /// What the flags name, or else the config.
     pub fn gate(&self) -> anyhow::Result<(Option<Config>, Gate)> {
-        let (config, mut gate) = match self.target.source() {
+        let (config, mut gate) = match self.target.source()? {
             Some(Source::Core) => (None, Gate { strictness: Strictness::Exact, ..Gate::of(Source::Core) }),
             Some(source) => (None, Gate::of(source)),
             None => Config::read(&self.config_path()?, &self.names).map(|(config, gate)| (Some(config), gate))?,

@@ -48,6 +48,8 @@ struct Entry {
     env: Option<Spanned<Value>>,
     timeout: Option<Spanned<Value>>,
     redis: Option<PathBuf>,
+    #[serde(default)]
+    with_redis: bool,
     redis_server: Option<PathBuf>,
     url: Option<String>,
     known_failures: Option<Spanned<Value>>,
@@ -133,28 +135,27 @@ impl Reader<'_> {
             Source::timeout(seconds).map_err(|problem| self.error(timeout, problem))
         })?;
         let wrong = |problem| Err(self.error(&entry.name, format!("this implementation {problem}")));
+        // A bare name is looked up on PATH.
+        let locate = |server: PathBuf| if server.components().count() > 1 { self.folder.join(server) } else { server };
+        let server = entry.redis_server.clone().map(locate);
         match (&entry.command, &entry.redis, &entry.url) {
             (None, None, None) => wrong("needs one of `command`, `redis` and `url`"),
-            (None, ..) if entry.folder.is_some() || entry.env.is_some() => {
-                wrong("has `folder` or `env`, which go with `command` alone")
+            (None, ..) if entry.folder.is_some() || entry.env.is_some() || entry.with_redis => {
+                wrong("has `folder`, `env` or `with_redis`, which go with `command` alone")
             }
-            (_, None, _) if entry.redis_server.is_some() => wrong("has `redis_server`, which goes with `redis` alone"),
-            (Some(command), None, None) => Ok(Source::Adapter(Launch {
-                command: words(command.get_ref()).map_err(|problem| self.error(command, problem))?,
-                folder: Some(self.folder.join(entry.folder.clone().unwrap_or_default())),
-                env: self.variables(entry)?,
-                timeout,
-            })),
-            (None, Some(binding), None) => {
-                // A bare name is looked up on PATH.
-                let locate =
-                    |server: PathBuf| if server.components().count() > 1 { self.folder.join(server) } else { server };
-                Ok(Source::Redis {
-                    binding: self.folder.join(binding),
-                    server: entry.redis_server.clone().map(locate),
+            (_, None, _) if server.is_some() && !entry.with_redis => {
+                wrong("has `redis_server`, which goes with `redis` or `with_redis`")
+            }
+            (Some(command), None, None) => {
+                let launch = Launch {
+                    command: words(command.get_ref()).map_err(|problem| self.error(command, problem))?,
+                    folder: Some(self.folder.join(entry.folder.clone().unwrap_or_default())),
+                    env: self.variables(entry)?,
                     timeout,
-                })
+                };
+                Ok(if entry.with_redis { Source::WithRedis { launch, server } } else { Source::Adapter(launch) })
             }
+            (None, Some(binding), None) => Ok(Source::Redis { binding: self.folder.join(binding), server, timeout }),
             (None, None, Some(url)) => Ok(Source::Url { url: url.clone(), timeout }),
             _ => wrong("must have only one of `command`, `redis` and `url`"),
         }

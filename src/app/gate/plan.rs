@@ -41,7 +41,7 @@ impl Gate {
     /// The files and folders that it names.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let of_source = |implementation: &Implementation| match &implementation.source {
-            Source::Adapter(launch) => {
+            Source::Adapter(launch) | Source::WithRedis { launch, .. } => {
                 let paths = launch.command.iter().map(|word| launch.folder.clone().unwrap_or_default().join(word));
                 paths.filter(|path| path.is_file()).collect()
             }

@@ -5,13 +5,18 @@ use std::time::Duration;
 
 use crate::drivers::http::Http;
 use crate::drivers::process::{Launch, Process};
-use crate::drivers::redis::Redis;
+use crate::drivers::redis::{Redis, WithRedis};
 use crate::drivers::{Driver, DriverError, InProcess};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Core,
     Adapter(Launch),
+    /// An adapter whose limiter talks to a private server.
+    WithRedis {
+        launch: Launch,
+        server: Option<PathBuf>,
+    },
     Redis {
         binding: PathBuf,
         /// The server program, if not the one on PATH.
@@ -30,6 +35,7 @@ impl Source {
         Ok(match self {
             Self::Core => Box::new(InProcess::core()),
             Self::Adapter(launch) => Box::new(Process::start(launch.clone())?),
+            Self::WithRedis { launch, server } => Box::new(WithRedis::start(launch.clone(), server.as_deref())?),
             Self::Redis { binding, server, timeout } => Box::new(Redis::start(binding, server.as_deref(), *timeout)?),
             Self::Url { url, timeout } => Box::new(Http::new(url, *timeout)?),
         })
