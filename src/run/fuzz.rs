@@ -10,6 +10,7 @@ use super::known::{Fit, KnownFailures};
 use super::power::{Power, main_suite};
 use super::shrink::shrink;
 use super::unchecked::unchecked;
+use crate::core::Quota;
 use crate::corpus::{Case, Failure, Generator, Grade, Graded, Reply, Scenario, Suite, complexity};
 use crate::drivers::{Driver, DriverError, Hello};
 use crate::faults::{Finding, diagnose};
@@ -39,6 +40,9 @@ pub struct Plan<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Setting<'a> {
     pub cases: &'a [&'a Case],
+    /// The user's quotas, and whether to keep to them. If not, every other case is at one of them.
+    pub quotas: &'a [Quota],
+    pub only_quotas: bool,
     pub known: Option<&'a KnownFailures>,
 }
 
@@ -119,8 +123,13 @@ pub fn fuzz_in(
             && graded.failure().is_some()
             && harms(graded, &traits, plan.strictness).keys().all(is_excused)
     };
+    // A counterexample at the user's quota is not shrunk to another.
+    let is_beside_the_point = |graded: &Graded<'_>| {
+        let is_elsewhere = graded.case.trace().is_some_and(|trace| !setting.quotas.contains(&trace.quota));
+        is_known(graded) || (setting.only_quotas && is_elsewhere)
+    };
     hello.suites.retain(|suite| plan.suites.contains(suite));
-    let mut generator = Generator::new(plan.seed, &hello.suites, traits);
+    let mut generator = generated(setting, Generator::new(plan.seed, &hello.suites, traits));
     let mut fuzzed = Fuzzed { known_harms: excuses.iter().map(|excuse| excuse.harm).collect(), ..Fuzzed::default() };
     let (mut left, mut size, mut sample) = (plan.cases, BATCHES.0, Vec::new());
     loop {
@@ -134,11 +143,11 @@ pub fn fuzz_in(
         });
         left -= cases.len() as u64;
         if fuzzed.summary.failed > 0 {
-            fuzzed.counterexample = simplest_failure(driver, &results, plan.strictness, &is_known)?;
+            fuzzed.counterexample = simplest_failure(driver, &results, plan.strictness, &is_beside_the_point)?;
             return Ok(fuzzed);
         }
         let wanted = results.into_iter().take(SAMPLE_SIZE - sample.len());
-        sample.extend(wanted.map(|graded| (graded.case.clone(), graded.reply, graded.grade)));
+        sample.extend(wanted.map(|graded| (graded.case.clone(), graded.reply)));
         // Under a time limit, a batch must not run far past it.
         let time_left = plan.time.map(|time| time.saturating_sub(began.elapsed()));
         if cases.is_empty() || left == 0 || time_left == Some(Duration::ZERO) {
@@ -148,16 +157,26 @@ pub fn fuzz_in(
             size = (size * 2).min(BATCHES.1);
         }
     }
-    let sample: Vec<_> = sample
-        .iter_mut()
-        .map(|(case, reply, grade)| (&*case, std::mem::replace(reply, Reply::Invalid(None)), grade.clone()))
-        .map(|(case, reply, grade)| Graded { case, reply, grade, explanation: None })
-        .collect();
+    let (cases, replies): (Vec<_>, Vec<_>) = sample.into_iter().unzip();
+    let regraded = |(case, reply)| Graded::new(case, reply, &traits, plan.strictness);
+    let sample: Vec<_> = cases.iter().zip(replies).map(regraded).collect();
     if fuzzed.summary.passed > 0 && plan.suites.contains(&main_suite(driver.hello())) {
         fuzzed.gaps = gaps(driver.hello(), &sample, setting.cases);
     }
     fuzzed.unchecked = unchecked(driver.hello(), &sample);
     Ok(fuzzed)
+}
+
+fn generated(setting: Setting<'_>, anywhere: Generator) -> impl Iterator<Item = Case> {
+    let at_quotas = anywhere.clone().at_quotas(setting.quotas);
+    let both = !setting.only_quotas && !setting.quotas.is_empty();
+    let mut generators: Vec<_> = [at_quotas].into_iter().chain(both.then_some(anywhere)).collect();
+    (1..).map_while(move |number: u64| {
+        generators.rotate_left(1);
+        let case = generators.iter_mut().find_map(Iterator::next)?;
+        // Each counts its own cases, and ids must differ.
+        Some(if both { Case { id: format!("{}-{number}", case.id), ..case } } else { case })
+    })
 }
 
 /// Runs the known failures, to see how they fail.
@@ -183,7 +202,7 @@ fn excuses(
 fn gaps(hello: &Hello, sample: &[Graded<'_>], cases: &[&Case]) -> Vec<String> {
     let as_sent = |&case| {
         let grade = hello.skip_reason(case, Strictness::Tolerant).map_or(Grade::Pass, Grade::Skip);
-        Graded { case, reply: Reply::Answers(Vec::new()), grade, explanation: None }
+        Graded { grade, ..Graded::new(case, Reply::Unsupported(String::new()), &hello.traits, Strictness::Tolerant) }
     };
     let declared: Vec<_> = cases.iter().map(as_sent).collect();
     let refused = sample.iter().filter(|graded| graded.grade != Grade::Pass).count();
@@ -196,7 +215,7 @@ fn simplest_failure(
     driver: &mut dyn Driver,
     results: &[Graded<'_>],
     strictness: Strictness,
-    is_known: &dyn Fn(&Graded<'_>) -> bool,
+    ruled_out: &dyn Fn(&Graded<'_>) -> bool,
 ) -> Result<Option<Counterexample>, DriverError> {
     let (began, traits) = (Instant::now(), driver.hello().traits);
     let findings = diagnose(driver.hello(), results);
@@ -209,7 +228,7 @@ fn simplest_failure(
     let mut shrunk = Vec::new();
     for (graded, failure) in failures.into_iter().take(STARTS) {
         let case =
-            shrink(driver, graded.case.clone(), failure, strictness, is_known, &|| began.elapsed() < SHRINK_TIME)?;
+            shrink(driver, graded.case.clone(), failure, strictness, ruled_out, &|| began.elapsed() < SHRINK_TIME)?;
         let again = run_and_grade(driver, &[&case], strictness, &|_| ())?.remove(0);
         // A failure that comes and goes is shown as it was first seen.
         let shown = if again.failure().is_some() { &again } else { graded };

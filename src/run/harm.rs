@@ -14,7 +14,9 @@ pub enum Harm {
     ReportsTooHigh(Output),
     RefusesWrongly,
     AcceptsBadInput,
+    ServesTooLate,
     DeniesTooMuch,
+    ServesTooEarly,
     AllowsTooMuch,
     /// An error, a crash, a hang, a malformed reply, or a case that was not run. It is never accepted.
     Breaks,
@@ -45,6 +47,8 @@ impl Harm {
         match (mismatch.output, mismatch.got > mismatch.accepted.high) {
             (Output::Allowed | Output::Admitted, true) => Self::AllowsTooMuch,
             (Output::Allowed | Output::Admitted, false) => Self::DeniesTooMuch,
+            (Output::GrantedNs, true) => Self::ServesTooLate,
+            (Output::GrantedNs, false) => Self::ServesTooEarly,
             (output, true) => Self::ReportsTooHigh(output),
             (output, false) => Self::ReportsTooLow(output),
         }
@@ -53,8 +57,10 @@ impl Harm {
     pub fn severity(self) -> Severity {
         match self {
             Self::ReportsTooLow(_) | Self::ReportsTooHigh(_) => Severity::WrongReport,
-            Self::RefusesWrongly | Self::DeniesTooMuch => Severity::WrongDenial,
-            Self::AcceptsBadInput | Self::AllowsTooMuch | Self::Breaks => Severity::WrongAdmission,
+            Self::RefusesWrongly | Self::ServesTooLate | Self::DeniesTooMuch => Severity::WrongDenial,
+            Self::AcceptsBadInput | Self::ServesTooEarly | Self::AllowsTooMuch | Self::Breaks => {
+                Severity::WrongAdmission
+            }
         }
     }
 }
@@ -70,6 +76,8 @@ impl fmt::Display for Harm {
             Self::AcceptsBadInput => f.write_str("accepts bad input"),
             Self::DeniesTooMuch => f.write_str("denies too much"),
             Self::AllowsTooMuch => f.write_str("allows too much"),
+            Self::ServesTooLate => f.write_str("serves too late"),
+            Self::ServesTooEarly => f.write_str("serves too early"),
             Self::Breaks => f.write_str("breaks"),
         }
     }

@@ -11,6 +11,7 @@ use super::check::{Checked, check, run_and_grade};
 use super::describe::describe_failure;
 use super::harm::Harm;
 use super::known::{Fit, KnownFailure, KnownFailures};
+use crate::core::{Positive, Quota, Rate};
 use crate::corpus::{Case, Corpus, Grade, Graded};
 use crate::drivers::{Driver, DriverError, InProcess, Limiter};
 use crate::faults::Finding;
@@ -23,6 +24,8 @@ pub struct Harness {
     strictness: Strictness,
     embedded: bool,
     folders: Vec<PathBuf>,
+    quotas: Vec<(f64, String)>,
+    only_quotas: bool,
     /// Each pattern, with the ways in which it may fail and the reason.
     known: Vec<(String, Vec<String>, String)>,
 }
@@ -30,20 +33,37 @@ pub struct Harness {
 impl Harness {
     /// The built-in corpus against `L`.
     pub fn new<L: Limiter>() -> Self {
-        let start = || InProcess::new::<L>(std::any::type_name::<L>());
-        Self { start, strictness: Strictness::Tolerant, embedded: true, folders: Vec::new(), known: Vec::new() }
+        Self::of(|| InProcess::new::<L>(std::any::type_name::<L>()))
+    }
+
+    fn of(start: fn() -> Result<InProcess, DriverError>) -> Self {
+        Self {
+            start,
+            strictness: Strictness::Tolerant,
+            embedded: true,
+            folders: Vec::new(),
+            quotas: Vec::new(),
+            only_quotas: false,
+            known: Vec::new(),
+        }
     }
 
     /// The goldens under `folder`, and no others, against the core.
     pub fn core(folder: impl AsRef<Path>) -> Self {
-        let folders = vec![folder.as_ref().to_owned()];
-        Self {
-            start: || Ok(InProcess::core()),
-            strictness: Strictness::Exact,
-            embedded: false,
-            folders,
-            known: Vec::new(),
-        }
+        Self { embedded: false, ..Self::of(|| Ok(InProcess::core())) }.goldens(folder).exact()
+    }
+
+    /// Adds the scenarios, played at this quota. The rate is text, such as `"100/min"`.
+    #[must_use]
+    pub fn quota(mut self, capacity: impl Into<f64>, rate: &str) -> Self {
+        self.quotas.push((capacity.into(), rate.to_owned()));
+        self
+    }
+
+    /// Leaves out the corpus's own numbers, for a limiter that takes only the quotas given with [`Self::quota`].
+    #[must_use]
+    pub fn only_quotas(self) -> Self {
+        Self { only_quotas: true, ..self }
     }
 
     /// Adds your own cases.
@@ -79,8 +99,9 @@ impl Harness {
 
     fn try_trials(self) -> Result<Vec<Trial>, Failed> {
         let hello = (self.start)()?.hello().clone();
-        let mut corpus = if self.embedded { Corpus::embedded() } else { Corpus::default() };
+        let mut corpus = if self.embedded && !self.only_quotas { Corpus::embedded() } else { Corpus::default() };
         self.folders.iter().try_for_each(|folder| corpus.merge(Corpus::load(folder)?))?;
+        corpus.merge(corpus.at_quotas(&self.parsed_quotas()?)?)?;
         let known = self.known_failures()?;
         let shared = Arc::new(Shared { harness: self, corpus, known, whole: OnceLock::new() });
         // nextest takes what to skip from the list, and would show a case that is skipped as it runs as a pass.
@@ -104,6 +125,18 @@ impl Harness {
             none_of(&whole.gaps)
         }));
         Ok(trials)
+    }
+
+    fn parsed_quotas(&self) -> Result<Vec<Quota>, Failed> {
+        if self.only_quotas && self.quotas.is_empty() {
+            return Err("`only_quotas` needs a `quota`".into());
+        }
+        let parse = |(capacity, rate): &(f64, String)| {
+            let capacity = Positive::try_from(*capacity).map_err(|problem| format!("the capacity {problem}"))?;
+            let refill_rate = rate.parse::<Rate>()?.in_whole_terms().ok_or("the rate is no ratio of whole numbers")?;
+            Ok(Quota { capacity, refill_rate })
+        };
+        self.quotas.iter().map(parse).collect()
     }
 
     fn known_failures(&self) -> Result<KnownFailures, Failed> {

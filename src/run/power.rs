@@ -24,8 +24,9 @@ pub const COMMON_FAULTS: [&str; 32] = [
     "denial-charged", "nothing-stored",
 ];
 
-/// To accept a bug is to hide it, and its near relatives. Known failures that hide more leave too little checked.
-const MOST_HIDDEN: usize = 6;
+/// To accept a bug is to hide it, and its near relatives. But with one of these hidden, next to nothing is checked.
+const GROSS_FAULTS: [&str; 6] =
+    ["allows-everything", "denies-everything", "never-refills", "nothing-stored", "units-too-fast", "units-too-slow"];
 const NAMED: usize = 3;
 
 /// What a run could not have caught.
@@ -33,7 +34,7 @@ const NAMED: usize = 3;
 pub struct Power {
     /// Each way in which too little ran for a pass, with what to do.
     pub gaps: Vec<String>,
-    /// The common faults that only known failures catch, if those are few enough to pass.
+    /// The common faults that only known failures catch, if none is so gross as to be a gap.
     pub hidden: Vec<&'static str>,
 }
 
@@ -47,6 +48,10 @@ impl Power {
     /// A failure that is not known counts as having run, since it fails the run until it passes.
     pub fn of(hello: &Hello, results: &[Graded<'_>], is_known: &dyn Fn(&Graded<'_>) -> bool) -> Self {
         let mut power = Self::of_part(results);
+        if !power.gaps.is_empty() {
+            return power;
+        }
+        power.gaps = unchecked_quotas(results);
         if !power.gaps.is_empty() {
             return power;
         }
@@ -105,7 +110,8 @@ impl Power {
                 excerpt(reason),
             ));
         }
-        if hidden.len() > MOST_HIDDEN {
+        hidden.sort_by_key(|fault| !GROSS_FAULTS.contains(&fault.id));
+        if hidden.iter().any(|fault| GROSS_FAULTS.contains(&fault.id)) {
             self.gaps.push(format!(
                 "{at}the known failures hide {}.\nToo little is left to check: mend the limiter or its adapter.",
                 listed(&hidden)
@@ -119,20 +125,36 @@ impl Power {
 const FEW_QUOTAS: &str =
     " If it takes only some quotas, check it at those: --capacity and --rate, or `quotas` with `corpus = false`.";
 
+/// The user's quotas at which every case was skipped.
+fn unchecked_quotas(results: &[Graded<'_>]) -> Vec<String> {
+    let mut reasons = BTreeMap::new();
+    for (quota, graded) in results.iter().filter_map(|graded| Some((own_quota(graded.case)?, graded))) {
+        let first = reasons.entry(quota).or_insert(skip_reason(graded));
+        *first = skip_reason(graded).and(*first);
+    }
+    let gap = |(quota, reason): (String, Option<&str>)| {
+        Some(format!("at {quota}, every case was skipped: {}", excerpt(reason?)))
+    };
+    reasons.into_iter().filter_map(gap).collect()
+}
+
 /// The suite that must carry the verdict. The others each add one thing to it.
 pub(super) fn main_suite(hello: &Hello) -> Suite {
-    // An endpoint keeps no state, so it cannot have the faults that only a trace shows.
-    let is_endpoint = hello.raw_bodies && !hello.suites.contains(&Suite::Trace);
-    if is_endpoint { Suite::Step } else { Suite::Trace }
+    match [Suite::Trace, Suite::Acquire, Suite::Queue].into_iter().find(|suite| hello.suites.contains(suite)) {
+        Some(suite) => suite,
+        // An endpoint keeps no state, so it cannot have the faults that only a trace shows.
+        None if hello.raw_bodies => Suite::Step,
+        None => Suite::Trace,
+    }
 }
 
 /// The traits that say what kind of limiter it is, without those that only cut its range.
 fn without_limits(traits: Traits) -> Traits {
-    Traits { max_tokens: None, ..traits }
+    Traits { max_tokens: None, max_rate: None, max_period_s: None, max_idle_s: None, max_keys: None, ..traits }
 }
 
-fn own_quota(_case: &Case) -> Option<String> {
-    None
+fn own_quota(case: &Case) -> Option<String> {
+    case.trace().filter(|_| case.is_scenario()).map(|trace| trace.quota.to_string())
 }
 
 fn skip_reason<'a>(graded: &'a Graded<'_>) -> Option<&'a str> {

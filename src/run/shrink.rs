@@ -7,14 +7,14 @@ use crate::corpus::{Case, Failure, Graded, Scenario, complexity, neighbours};
 use crate::drivers::{Driver, DriverError};
 use crate::grade::Strictness;
 
-/// The simplest case reached from `case` that fails in the same kind of way, and not as a known failure does.
+/// The simplest case reached from `case` that fails in the same kind of way, and is not `ruled_out`.
 /// Stops early once `go_on` says no.
 pub(super) fn shrink(
     driver: &mut dyn Driver,
     mut case: Case,
     failure: &Failure,
     strictness: Strictness,
-    is_known: &dyn Fn(&Graded<'_>) -> bool,
+    ruled_out: &dyn Fn(&Graded<'_>) -> bool,
     go_on: &dyn Fn() -> bool,
 ) -> Result<Case, DriverError> {
     // Each crash or hang costs a restart, so those are tried one at a time.
@@ -34,7 +34,7 @@ pub(super) fn shrink(
             let results = run_and_grade(driver, &candidates.iter().collect::<Vec<_>>(), strictness, &|_| ())?;
             if let Some(failed) = results
                 .iter()
-                .find(|graded| graded.failure().map(discriminant) == Some(discriminant(failure)) && !is_known(graded))
+                .find(|graded| graded.failure().map(discriminant) == Some(discriminant(failure)) && !ruled_out(graded))
             {
                 case = failed.case.clone();
                 continue 'simpler;

@@ -6,9 +6,11 @@ use crate::drivers::Hello;
 pub const SAMPLE: &str = "is the sample limiter that `bucketproof init` wrote, so none of your code was checked. \
     Plug your own limiter in.";
 
-const ASPECTS: [(Suite, &str); 4] = [
+const ASPECTS: [(Suite, &str); 6] = [
     (Suite::Race, "concurrency"),
     (Suite::Keys, "separate keys"),
+    (Suite::Acquire, "calls that wait"),
+    (Suite::Queue, "queues of them"),
     (Suite::Rewind, "a clock that steps back"),
     (Suite::Retune, "changes of quota"),
 ];

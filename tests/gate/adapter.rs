@@ -41,6 +41,9 @@ pub fn serve(habits: &[String]) -> ExitCode {
     if has("coarse") {
         traits["clock_resolution_ns"] = 1_000_000_000.into();
     }
+    if has("says-empty") {
+        traits["starts"] = "empty".into();
+    }
     if has("tiny") {
         traits["max_tokens"] = 1.into();
     }
@@ -97,7 +100,7 @@ fn trace(request: &Value, has: &dyn Fn(&str) -> bool) -> Value {
             || has("leaky-freeze") && rate == 0.0;
         tokens -= if allowed { cost } else { 0.0 };
         if has("slow") {
-            std::thread::sleep(std::time::Duration::from_millis(5));
+            std::thread::sleep(std::time::Duration::from_millis(1));
         }
         let mut answer = json!({"allowed": allowed});
         if has("waits") && !allowed && rate > 0.0 && (cost <= capacity || has("oversize-waits")) {

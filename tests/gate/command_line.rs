@@ -55,7 +55,7 @@ fn a_slow_adapter_is_not_a_hung_one() {
     let project = Project::new();
     project.write(
         "cases/long.json",
-        &project.read("cases/trace.json").replace("shop-", "long-").replace("\"repeat\": 8", "\"repeat\": 1000"),
+        &project.read("cases/trace.json").replace("shop-", "long-").replace("\"repeat\": 8", "\"repeat\": 5000"),
     );
     project.check_all("--goldens cases --only long-polling/slow --timeout 4 -- ADAPTER slow").exits(0);
 }

@@ -14,7 +14,7 @@ use crate::support::Ran;
 pub const VARIANT: &str = "GATE_TEST_HARNESS";
 
 pub fn trials() -> Vec<Trial> {
-    crate::trials![a_known_failure_covers_only_its_ways, a_list_marks_what_is_skipped_as_it_runs]
+    crate::trials![a_known_failure_covers_only_its_ways, one_quota_is_enough, a_list_marks_what_is_skipped_as_it_runs]
 }
 
 /// It admits everything at a rate of 0.
@@ -45,6 +45,7 @@ pub fn run(variant: &str) -> ExitCode {
     let leaky = Harness::new::<Bucket<false>>();
     match variant {
         "one-quota" => Harness::new::<Bucket<true>>(),
+        "at-its-quota" => Harness::new::<Bucket<true>>().quota(10, "2/s").only_quotas(),
         "stale" => leaky.known_failure("no-such-group", &["allows too much"], "ticket 12"),
         way => leaky.known_failure("*", &[way], "ticket 12"),
     }
@@ -60,6 +61,10 @@ fn a_known_failure_covers_only_its_ways() {
     assert!(passed.contains("known failure: ticket 12") && passed.contains("Not checked: "), "{passed}");
     assert!(harness("denies too much", &["zero-refill"]).exits(101).stdout.contains(r#"&["allows too much"]"#));
     assert!(harness("stale", &["known-failures"]).exits(101).stdout.contains("matches no case"));
+}
+
+fn one_quota_is_enough() {
+    assert!(harness("at-its-quota", &[]).exits(0).stdout.contains("@10:2"));
 }
 
 fn a_list_marks_what_is_skipped_as_it_runs() {

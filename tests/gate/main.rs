@@ -7,6 +7,7 @@ mod harness;
 mod known;
 mod power;
 mod project;
+mod quotas;
 mod reports;
 mod rules;
 mod secrets;
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         reports::trials(),
         known::trials(),
         power::trials(),
+        quotas::trials(),
         secrets::trials(),
         harness::trials(),
     ];

@@ -53,10 +53,12 @@ fn sensible_limits_pass_and_absurd_ones_do_not() {
         json!({"unit_cost": true, "whole_tokens": true, "clock_resolution_ns": 1_000_000_000}),
     ];
     for kind in &kinds {
-        for limit in [json!({}), json!({"max_tokens": 255})] {
+        for limit in
+            [json!({}), json!({"max_tokens": 255}), json!({"max_rate": 1000, "max_period_s": 3600, "max_idle_s": 600})]
+        {
             assert_eq!(gaps(kind, &limit), [""; 0], "{kind} {limit}");
         }
-        for limit in [json!({"max_tokens": 1})] {
+        for limit in [json!({"max_tokens": 1}), json!({"max_idle_s": 1}), json!({"max_rate": 0.001})] {
             assert_ne!(gaps(kind, &limit), [""; 0], "{kind} {limit}");
         }
     }
@@ -79,7 +81,7 @@ fn a_bug_can_be_accepted_unless_it_hides_too_much() {
     };
     let common = faults::all().filter(|fault| COMMON_FAULTS.contains(&fault.id));
     let refused: Vec<_> = common.filter(|fault| !can_be_accepted(fault)).map(|fault| fault.id).collect();
-    for id in ["allows-everything", "denies-everything", "never-refills", "nothing-stored", "units-too-slow"] {
+    for id in ["allows-everything", "denies-everything", "never-refills", "nothing-stored", "units-too-fast"] {
         assert!(refused.contains(&id), "{id} is not in {refused:?}");
     }
     for id in ["part-tokens-dropped", "timestamp-stalls-when-full", "denial-charged", "no-cap", "rate-too-fast"] {

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "source")]
     fail_on_disagreement: bool,
     /// List this run's failures in the config as known, and write the baseline of cases that must keep running
-    #[arg(long, conflicts_with = "source")]
+    #[arg(long, conflicts_with_all = ["source", "capacity"])]
     accept: bool,
     /// The report on stdout
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -108,7 +108,7 @@ impl Args {
 
     fn rerun_flags(&self) -> Vec<String> {
         let goldens = self.goldens.goldens.iter().flat_map(|path| ["--goldens".to_owned(), path.display().to_string()]);
-        goldens.chain(self.setup.words()).collect()
+        goldens.chain(self.setup.quota.words()).chain(self.setup.words()).collect()
     }
 }
 

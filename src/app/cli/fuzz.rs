@@ -64,7 +64,12 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     };
     let cases = Cases::load(&gate)?;
     let selection = cases.select(&gate, &[])?;
-    let setting = Setting { cases: &selection.chosen[0], known: Some(&only.known_failures) };
+    let setting = Setting {
+        cases: &selection.chosen[0],
+        quotas: if gate.only_at.is_some() { gate.only_at.as_slice() } else { &only.quotas },
+        only_quotas: gate.only_at.is_some() || !only.corpus,
+        known: Some(&only.known_failures),
+    };
     let mut driver = only.source.start()?;
     let mut fuzzed =
         with_progress(args.time.is_none().then_some(plan.cases), |done| fuzz_in(setting, &mut *driver, plan, done))?;
@@ -82,6 +87,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         fuzzed: &fuzzed,
         // The counterexample is printed even if it could not be saved.
         saved: saved.as_ref().ok().and_then(Option::as_deref),
+        quota_flags: args.setup.quota.words(),
         rerun: Rerun { flags: [args.setup.names.clone(), args.setup.words()].concat(), by_name: false },
     };
     print(&match args.format {

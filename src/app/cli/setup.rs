@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 
+use super::cases::QuotaFlags;
 use super::target::Target;
 use crate::app::gate::{Config, Gate, Source};
 use crate::grade::Strictness;
@@ -21,6 +22,8 @@ pub struct RunSetup {
     #[arg(long)]
     exact: bool,
     #[command(flatten)]
+    pub quota: QuotaFlags,
+    #[command(flatten)]
     target: Target,
 }
 
@@ -33,6 +36,7 @@ impl RunSetup {
             None => Config::read(&self.config_path()?, &self.names).map(|(config, gate)| (Some(config), gate))?,
         };
         gate.implementations.iter_mut().for_each(|implementation| self.target.overrule(&mut implementation.source));
+        gate.only_at = self.quota.quota()?;
         if self.exact {
             gate.strictness = Strictness::Exact;
         }
@@ -60,7 +64,7 @@ impl RunSetup {
         Some(format!("The config is {}.", found.path.display()))
     }
 
-    /// The flags again, less the names, to end a rerun command.
+    /// The flags again, less the names and the quota, to end a rerun command.
     pub fn words(&self) -> Vec<String> {
         let config = self.config.iter().flat_map(|path| ["--config".to_owned(), path.display().to_string()]);
         config.chain(self.exact.then(|| "--exact".to_owned())).chain(self.target.words()).collect()

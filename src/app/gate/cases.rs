@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::{Gate, Problem, ProblemKind};
+use super::{Gate, Implementation, Problem, ProblemKind};
+use crate::core::Quota;
 use crate::corpus::{Case, Corpus, CorpusError, IdPattern};
 
 #[derive(Debug)]
 pub struct Cases {
-    pub corpus: Corpus,
+    /// Those of all implementations.
+    corpus: Corpus,
+    /// The ids of the user's own.
+    own: HashSet<String>,
     /// The user's cases whose stored values differ from the core's.
     pub drifted: Vec<Problem>,
 }
@@ -26,9 +30,9 @@ pub struct Selection<'a> {
 }
 
 impl Cases {
-    /// Adds the gate's goldens to the built-in cases, and compares what they store with the core.
+    /// The built-in cases, the scenarios at the gate's quotas, and its goldens, which are compared with the core.
     pub fn load(gate: &Gate) -> Result<Self, CorpusError> {
-        let (mut corpus, mut drifted) = (Corpus::embedded(), Vec::new());
+        let (mut corpus, mut drifted, mut own_ids) = (Corpus::embedded(), Vec::new(), HashSet::new());
         for folder in &gate.goldens {
             let own = Corpus::load(folder)?;
             let is_new = |case: &&Case| !case.is_derived() && corpus.file_of(case).is_none();
@@ -39,24 +43,55 @@ impl Cases {
                     drifted.push(Problem::new(ProblemKind::Drifted, None, message).about([&case.id]));
                 }
             }
+            own_ids.extend(own.cases().iter().map(|case| case.id.clone()));
             corpus.merge(own)?;
         }
-        Ok(Self { corpus, drifted })
+        let mut quotas = Vec::new();
+        for quota in gate.only_at.iter().chain(gate.implementations.iter().flat_map(|each| &each.quotas)) {
+            if !quotas.contains(quota) {
+                quotas.push(*quota);
+            }
+        }
+        if !quotas.is_empty() {
+            corpus.merge(corpus.at_quotas(&quotas)?)?;
+        }
+        Ok(Self { corpus, own: own_ids, drifted })
     }
 
     /// The cases to run. One that drifted has failed already, through no fault of an implementation.
     pub fn select(&self, gate: &Gate, only: &[IdPattern]) -> Result<Selection<'_>, CorpusError> {
         let drifted: HashSet<_> = self.drifted.iter().flat_map(|problem| &problem.cases).collect();
-        let matched = self.corpus.select(only)?;
-        let is_partial = matched.len() < self.corpus.cases().len();
-        let chosen = |_| matched.iter().copied().filter(|case| !drifted.contains(&case.id)).collect();
-        let all = |_| self.corpus.cases().iter().collect();
-        let each = gate.implementations.iter();
-        Ok(Selection {
-            chosen: each.clone().map(chosen).collect(),
-            all: each.map(all).collect(),
-            is_partial,
-            is_usual: !is_partial,
-        })
+        let mut selection = Selection { chosen: Vec::new(), all: Vec::new(), is_partial: false, is_usual: false };
+        let mut unmatched: Vec<_> = only.iter().collect();
+        for implementation in &gate.implementations {
+            let is_flagged = |case: &Case| is_at(case, gate.only_at.as_slice());
+            let mut all: Vec<_> = self.corpus.cases().iter().collect();
+            all.retain(|case| is_flagged(case) || self.is_configured(case, implementation));
+            // What fails at the user's own quotas matters most.
+            all.sort_by_key(|case| !case.is_scenario());
+            let mut chosen: Vec<_> =
+                all.iter().copied().filter(|case| gate.only_at.is_none() || is_flagged(case)).collect();
+            unmatched.retain(|pattern| !chosen.iter().any(|case| pattern.matches(&case.id)));
+            let on_offer = chosen.len();
+            chosen.retain(|case| only.is_empty() || only.iter().any(|pattern| pattern.matches(&case.id)));
+            selection.is_partial |= chosen.len() < on_offer;
+            chosen.retain(|case| !drifted.contains(&case.id));
+            selection.chosen.push(chosen);
+            selection.all.push(all);
+        }
+        selection.is_usual = !selection.is_partial && gate.only_at.is_none();
+        unmatched.first().map_or(Ok(selection), |pattern| Err(CorpusError::NoMatch(pattern.to_string())))
     }
+
+    fn is_configured(&self, case: &Case, implementation: &Implementation) -> bool {
+        if case.is_scenario() {
+            is_at(case, &implementation.quotas)
+        } else {
+            implementation.corpus || self.own.contains(&case.id)
+        }
+    }
+}
+
+fn is_at(case: &Case, quotas: &[Quota]) -> bool {
+    case.is_scenario() && case.trace().is_some_and(|trace| quotas.contains(&trace.quota))
 }

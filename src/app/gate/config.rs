@@ -8,6 +8,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::{Baseline, Gate, Implementation, Source};
+use crate::core::{Positive, Quota, Rate};
 use crate::drivers::process::Launch;
 use crate::grade::Strictness;
 use crate::run::{KnownFailure, KnownFailures};
@@ -36,6 +37,9 @@ struct Stored {
     #[serde(default)]
     fail_on_disagreement: bool,
     #[serde(default)]
+    quotas: Vec<StoredQuota>,
+    corpus: Option<bool>,
+    #[serde(default)]
     implementation: Vec<Entry>,
 }
 
@@ -53,6 +57,17 @@ struct Entry {
     redis_server: Option<PathBuf>,
     url: Option<String>,
     known_failures: Option<Spanned<Value>>,
+    #[serde(default)]
+    quotas: Vec<StoredQuota>,
+    corpus: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"a quota such as { capacity = 20, rate = "100/min" }"#)]
+struct StoredQuota {
+    capacity: Positive,
+    #[serde(alias = "refill_rate")]
+    rate: Rate,
 }
 
 impl Config {
@@ -116,7 +131,14 @@ impl Reader<'_> {
             }
             let source = self.source(&entry)?;
             let known_failures = KnownFailures { entries: self.known_failures(&entry)?, ..KnownFailures::default() };
-            implementations.push(Implementation { name: Some(name.clone()), source, known_failures });
+            let quotas = stored.quotas.iter().chain(&entry.quotas);
+            let quotas: Vec<_> =
+                quotas.map(|quota| Quota { capacity: quota.capacity, refill_rate: quota.rate }).collect();
+            let corpus = entry.corpus.or(stored.corpus).unwrap_or(true);
+            if !corpus && quotas.is_empty() {
+                bail!(self.error(&entry.name, "with `corpus = false`, this implementation needs `quotas`"));
+            }
+            implementations.push(Implementation { name: Some(name.clone()), source, known_failures, quotas, corpus });
         }
         let goldens = stored.goldens.map(|goldens| {
             strings(goldens.get_ref()).ok_or_else(|| self.error(&goldens, "`goldens` is a path, or an array of paths"))
@@ -125,6 +147,7 @@ impl Reader<'_> {
             implementations,
             goldens: goldens.transpose()?.iter().flatten().map(|path| self.folder.join(path)).collect(),
             strictness: if stored.exact { Strictness::Exact } else { Strictness::Tolerant },
+            only_at: None,
             fail_on_disagreement: stored.fail_on_disagreement,
         })
     }

@@ -50,7 +50,9 @@ impl<'a> Judgement<'a> {
             problems.push(Problem::new(ProblemKind::Disagreement, None, message).about(ids));
         }
         problems.sort_by_key(|problem| problem.kind);
-        let unguarded = config.and_then(|config| config.baseline.unguarded(&all, selection.is_usual));
+        let unguarded = config
+            .filter(|_| gate.only_at.is_none())
+            .and_then(|config| config.baseline.unguarded(&all, selection.is_usual));
         Self { tested: all, problems, disagreements, unguarded, is_usual: selection.is_usual }
     }
 

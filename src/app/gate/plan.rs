@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Source;
+use crate::core::Quota;
 use crate::corpus::Case;
 use crate::drivers::DriverError;
 use crate::grade::Strictness;
@@ -16,6 +17,8 @@ const SIDE_BY_SIDE: usize = 8;
 pub struct Gate {
     pub implementations: Vec<Implementation>,
     pub goldens: Vec<PathBuf>,
+    /// A quota from the command line, which takes the place of every other case.
+    pub only_at: Option<Quota>,
     pub strictness: Strictness,
     /// Whether it fails the run when two implementations pass a case and decide it differently.
     pub fail_on_disagreement: bool,
@@ -27,6 +30,9 @@ pub struct Implementation {
     pub name: Option<String>,
     pub source: Source,
     pub known_failures: KnownFailures,
+    pub quotas: Vec<Quota>,
+    /// Whether it gets the built-in cases, at their own numbers.
+    pub corpus: bool,
 }
 
 /// What came of one implementation, or why it could not be checked.
@@ -34,7 +40,13 @@ pub type Attempt<'a> = Result<Checked<'a>, String>;
 
 impl Gate {
     pub fn of(source: Source) -> Self {
-        let implementation = Implementation { name: None, source, known_failures: KnownFailures::default() };
+        let implementation = Implementation {
+            name: None,
+            source,
+            known_failures: KnownFailures::default(),
+            quotas: Vec::new(),
+            corpus: true,
+        };
         Self { implementations: vec![implementation], ..Self::default() }
     }
 

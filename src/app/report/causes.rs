@@ -21,7 +21,8 @@ pub(super) struct Cause<'a> {
     pub failures: Vec<&'a Graded<'a>>,
 }
 
-/// The failures that are not known ones: those with a finding first, then the plainest and commonest.
+/// The failures that are not known ones: those at the user's quotas first, then those with a finding, then
+/// the plainest and commonest.
 pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
     let Ok(checked) = tested.attempt else { return Vec::new() };
     let failed: Vec<_> = checked.failures().filter(|graded| tested.status(graded) == Status::Failed).collect();
@@ -50,12 +51,16 @@ pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
         (*kind == Some(Breakage::NotRun), obscurity(failures[0]).0, std::cmp::Reverse(failures.len()))
     });
     causes.extend(alike.into_iter().map(|(_, failures)| Cause::new(None, failures)));
+    causes.sort_by_key(|cause| !cause.failures[0].case.is_scenario());
     causes
 }
 
 impl<'a> Cause<'a> {
     fn new(finding: Option<&'a Finding>, mut failures: Vec<&'a Graded<'a>>) -> Self {
         let mut candidates: Vec<_> = (0..failures.len()).collect();
+        if failures.iter().any(|graded| graded.case.is_scenario()) {
+            candidates.retain(|&index| failures[index].case.is_scenario());
+        }
         candidates.sort_by_key(|&index| obscurity(failures[index]));
         let length = |&index: &usize| (obscurity(failures[index]).0, describe_failure(failures[index]).len());
         let clearest = candidates.into_iter().take(CANDIDATES).min_by_key(length).unwrap_or(0);

@@ -18,6 +18,8 @@ pub struct FuzzReport<'a> {
     pub plan: Plan<'a>,
     pub fuzzed: &'a Fuzzed,
     pub saved: Option<&'a Path>,
+    /// These rerun the search, and not a saved case.
+    pub quota_flags: Vec<String>,
     pub rerun: Rerun,
 }
 
@@ -38,7 +40,8 @@ impl FuzzReport<'_> {
         let ways: Vec<_> = self.fuzzed.known_harms.iter().map(Harm::to_string).collect();
         let known = format!("Passed over, as in its known failures: any case in which it only {}.", ways.join(", or "));
         let known = (self.fuzzed.summary.known_failures > 0).then_some(known);
-        self.notes.iter().cloned().chain(known).chain(sample).collect()
+        let departures = self.hello.traits.departures().into_iter().map(|way| format!("Unlike the spec: {way}"));
+        departures.chain(self.notes.iter().cloned()).chain(known).chain(sample).collect()
     }
 
     pub fn text(&self) -> String {
@@ -54,7 +57,10 @@ impl FuzzReport<'_> {
             }
             (Some(graded), None) => {
                 let suites = self.plan.suites.iter().filter(|_| self.plan.suites != Suite::ALL);
-                let suites = suites.flat_map(|suite| ["--suite", suite.name()]);
+                let suites = suites
+                    .flat_map(|suite| ["--suite", suite.name()])
+                    .map(|word| word as &str)
+                    .chain(self.quota_flags.iter().map(String::as_str));
                 let rerun = self.rerun.command(["fuzz", "--seed", &seed, "--cases", &cases].into_iter().chain(suites));
                 wording::failure(&graded, self.findings(), None, &rerun) + "Add --save DIR to keep it as a golden.\n\n"
             }

@@ -61,7 +61,8 @@ pub(super) fn facts(tested: &Tested<'_>, most: usize) -> Vec<(&'static str, Stri
     let known = counted(&known, most).map(|line| ("known to fail", line));
     let passes = tested.counts().failed == 0 && tested.power.gaps.is_empty();
     let unchecked = if passes { unchecked(tested) } else { Vec::new() }.into_iter().map(|line| ("not checked", line));
-    let notes = checked.notes.iter().map(|note| ("note", printable(note)));
+    let departures = checked.hello.traits.departures().into_iter().map(|way| ("unlike the spec", way.to_owned()));
+    let notes = departures.chain(checked.notes.iter().map(|note| ("note", printable(note))));
     lines
         .into_iter()
         .filter(|(_, text)| !text.is_empty())
