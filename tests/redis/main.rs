@@ -1,6 +1,7 @@
 //! Lua scripts on real servers. Every test runs on Redis and on Valkey.
 
 mod arguments;
+mod clients;
 mod expiry;
 mod failures;
 mod lua;
@@ -35,6 +36,9 @@ fn main() -> ExitCode {
         };
         for (group, tests) in groups {
             tests.iter().for_each(|&test| add(group, &[], test));
+        }
+        for &(needs, test) in clients::TESTS {
+            add("clients", needs, test);
         }
         for &(needs, test) in scripts::THIRD_PARTY_TESTS {
             add("third_party", &[needs], test);

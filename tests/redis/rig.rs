@@ -93,10 +93,15 @@ pub fn reply(driver: &mut Redis, trace: Trace) -> Reply {
     driver.run(&[&case(trace)], &|_| ()).unwrap().remove(0)
 }
 
-/// Checks the whole corpus.
-pub fn check_all(driver: &mut Redis) -> Checked<'static> {
-    static CORPUS: std::sync::LazyLock<Corpus> = std::sync::LazyLock::new(Corpus::embedded);
-    check(driver, &CORPUS.select(&[]).unwrap(), Strictness::Tolerant, &|_| ()).unwrap()
+pub static CORPUS: std::sync::LazyLock<Corpus> = std::sync::LazyLock::new(Corpus::embedded);
+
+pub fn check_all(driver: &mut dyn Driver) -> Checked<'static> {
+    check_some(driver, &[])
+}
+
+pub fn check_some(driver: &mut dyn Driver, patterns: &[&str]) -> Checked<'static> {
+    let patterns: Vec<_> = patterns.iter().map(|pattern| pattern.parse().unwrap()).collect();
+    check(driver, &CORPUS.select(&patterns).unwrap(), Strictness::Tolerant, &|_| ()).unwrap()
 }
 
 pub fn failures(checked: &Checked<'_>) -> String {
@@ -104,7 +109,7 @@ pub fn failures(checked: &Checked<'_>) -> String {
 }
 
 /// The report of one trace's failure; empty if it passes.
-pub fn failure(driver: &mut Redis, trace: Trace) -> String {
+pub fn failure(driver: &mut dyn Driver, trace: Trace) -> String {
     failures(&check(driver, &[&case(trace)], Strictness::Tolerant, &|_| ()).unwrap())
 }
 
