@@ -1,12 +1,13 @@
 //! What a binding sends.
 
+use bucketproof::Suite;
 use bucketproof::internals::corpus::{Reply, Trace};
 use bucketproof::internals::drivers::Driver;
 use redis::from_redis_value;
 
 use crate::rig::{ANY_REPLY, Rig, reply, trace};
 
-crate::tests!(placeholders, inexpressible_cases_are_skipped, named_parameters, setup_commands, inferred_traits, slips);
+crate::tests!(placeholders, inexpressible_cases_are_skipped, named_parameters, setup_commands, inferred_traits, default_suites, each_call_is_unique, slips);
 
 fn first_reply(rig: &Rig, script: &str, binding: &str, trace: &Trace) -> Vec<String> {
     let replies = rig.start(script, &format!("{binding}{ANY_REPLY}")).raw_replies(trace).unwrap();
@@ -26,6 +27,8 @@ fn placeholders(rig: &Rig) {
         ("{now_ns}", "1700000001250000000"),
         ("{ 1 + 2 * fill_time_s / 8 - capacity }", "4.5"),
         ("{refill_rate:ceil} {refill_rate:floor} {cost * 100:int} {cost * 100:ceil}", "1 0 7 7"),
+        ("{min(capacity, 9)} {max(1, fill_time_s / 100, 0):ceil} {2 * (capacity - 3)}", "7 1 8"),
+        ("{unique}:{max_wait_ms}", "1:0"),
         ("", ""),
         ("rl:{{key}}:{{tenant}}", "rl:{bucket}:{tenant}"),
         (r#"{"limit":{capacity},"tags":{}}"#, r#"{"limit":7,"tags":{}}"#),
@@ -74,11 +77,25 @@ fn inferred_traits(rig: &Rig) {
     assert_eq!(traits("'{cost}', '{fill_time_s}'", ""), r#"{"zero_rate":false}"#);
 }
 
+fn default_suites(rig: &Rig) {
+    let suites = |binding: &str| rig.start("return 1", &format!("{binding}{ANY_REPLY}")).hello().suites.clone();
+    assert_eq!(suites("keys = ['fixed']"), [Suite::Trace, Suite::Race]);
+    assert_eq!(suites("args = ['{key}']\nsuites = ['rewind']"), [Suite::Trace, Suite::Rewind, Suite::Keys, Suite::Race]);
+}
+
+fn each_call_is_unique(rig: &Rig) {
+    let script = "redis.call('SADD', 's', ARGV[1]) return redis.call('SMEMBERS', 's')";
+    assert_eq!(first_reply(rig, script, "args = ['id-{unique}']", &trace(1.0, (1, 1), &[(0, 1.0); 3])).len(), 3);
+}
+
 fn slips(rig: &Rig) {
-    let slips: [(&str, &[&str]); 8] = [
+    let slips: [(&str, &[&str]); 11] = [
         ("args = ['{capcity}']", &["binding.toml:2", "did you mean `capacity`"]),
         ("args = ['{capacity']", &["closing brace"]),
         ("args = ['{capacity:round}']", &["`:int`"]),
+        ("args = ['{ceil(capacity)}']", &["only functions are min and max"]),
+        ("args = ['{min(capacity, 1}']", &["lacks its `)`"]),
+        ("args = ['{capacity, 1}']", &["out of place"]),
         ("args = [true]", &["a string or a number"]),
         ("arg = []", &["did you mean `args`"]),
         ("suites = ['step']", &["cannot take the step suite"]),

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod clients;
+mod embedded;
 mod expiry;
 mod failures;
 mod lua;
@@ -13,6 +14,7 @@ mod scripts;
 #[path = "../support/mod.rs"]
 mod support;
 mod third_party;
+mod waiting;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,8 @@ use crate::rig::{Rig, Test};
 fn main() -> ExitCode {
     let groups = [
         ("arguments", arguments::TESTS),
+        ("embedded", embedded::TESTS),
+        ("waiting", waiting::TESTS),
         ("expiry", expiry::TESTS),
         ("failures", failures::TESTS),
         ("lua", lua::TESTS),

@@ -30,6 +30,8 @@ fn verdicts(rig: &Rig) {
         ("allowed = { ge = 0 }", "0", "nil"),
         ("allowed = { at = -1, ge = 1 }", "{0, '2.5'}", "{1, '0.5'}"),
         ("allowed = { gt = 0, lt = 5 }", "4", "5"),
+        ("allowed = { le = '{now_ms}' }", "1700000000250", "1700000000251"),
+        ("allowed = { eq = '{cost * 2}' }", "'2.0'", "1"),
         ("allowed = { ne = -1 }", "0", "-1"),
         ("allowed = { eq = 'OK' }", "redis.status_reply('OK')", "'LIMITED'"),
         ("allowed = { nil = true }", "nil", "0"),
@@ -66,6 +68,9 @@ fn numbers(rig: &Rig) {
     assert_eq!(wait("{0, -2}", ", negated = true"), Some(2.0));
     assert_eq!(wait("{0, -1}", ""), Some(-1.0));
     assert_eq!(wait("{1, -1}", ""), None);
+    let reset = |lua, rest: &str| read(lua, &format!("reset_seconds = {{ at = 1{rest} }}")).reset_seconds;
+    assert_eq!(reset("{1, 1500}", ", unit = 'ms'"), Some(1.5));
+    assert_eq!(reset("{0, 1700000002}", ", absolute = true"), Some(1.75));
     assert_eq!(wait("{1, 3}", ", when = 'always'"), Some(3.0));
 }
 

@@ -5,6 +5,8 @@ use crate::core::Quota;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Take,
+    /// A caller that will sleep until the time that it is given.
+    Acquire,
     /// One of the callers in a race.
     Race,
     /// New settings, at no cost.
@@ -17,11 +19,15 @@ pub enum Purpose {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
+    /// Its place among the calls of its case, from 1.
+    pub number: usize,
     pub step: usize,
     pub purpose: Purpose,
     pub quota: Quota,
     pub cost: f64,
     pub key: Option<&'a str>,
+    /// Since the start of the case.
+    pub at_ns: u64,
     /// Since 1970.
     pub now_ns: u64,
     /// The time by which keys expire.

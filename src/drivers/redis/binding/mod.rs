@@ -1,6 +1,12 @@
 //! The file that says how to call a script.
 
+mod amount;
 pub mod call;
+pub mod comparison;
+pub mod embedded;
+mod formula;
+mod literals;
+mod quantity;
 pub mod reading;
 pub mod template;
 
@@ -11,8 +17,10 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use self::call::{Call, Purpose};
+use self::embedded::Lua;
+use self::quantity::Quantity;
 use self::reading::Reading;
-use self::template::{Quantity, Template};
+use self::template::Template;
 use crate::core::Traits;
 use crate::corpus::Suite;
 use crate::drivers::Hello;
@@ -26,6 +34,8 @@ const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 pub struct Binding {
     name: Option<String>,
     pub script: PathBuf,
+    /// Which string holds the Lua, if `script` is a source file with several.
+    variable: Option<String>,
     pub function: Option<String>,
     #[serde(default)]
     pub keys: Vec<Template>,
@@ -79,13 +89,35 @@ impl Binding {
     }
 
     fn validate(&self) -> Result<(), String> {
-        if let Some(suite) = self.suites.iter().find(|suite| **suite < Suite::Trace) {
-            return Err(format!("a script cannot take the {suite} suite, only rewind, keys, retune and race"));
+        if let Some(suite) = self.suites.iter().find(|suite| !self.can_take(**suite)) {
+            return Err(match suite {
+                Suite::Step | Suite::Validation | Suite::Queue => format!("a script cannot take the {suite} suite"),
+                Suite::Acquire => "the acquire suite needs `granted` under [reply]".to_owned(),
+                _ => format!("the {suite} suite needs `allowed` under [reply]"),
+            });
         }
         if self.suites.contains(&Suite::Retune) && !self.passes_cost() {
             return Err("the retune suite calls the script with a cost of 0, so it needs {request_count}".to_owned());
         }
         self.traits.validate().and_then(|()| self.reply.validate())
+    }
+
+    fn can_take(&self, suite: Suite) -> bool {
+        match suite {
+            Suite::Step | Suite::Validation | Suite::Queue => false,
+            Suite::Acquire => self.reply.gives_slots(),
+            _ => self.reply.gives_verdicts(),
+        }
+    }
+
+    /// A suite is on unless it asks for a promise that only the script's author can make.
+    fn takes(&self, suite: Suite) -> bool {
+        let by_default = match suite {
+            Suite::Rewind | Suite::Retune => false,
+            Suite::Keys => self.keys.iter().chain(&self.args).any(Template::has_key),
+            _ => true,
+        };
+        self.can_take(suite) && (by_default || self.suites.contains(&suite))
     }
 
     fn quantities(&self) -> impl Iterator<Item = Quantity> {
@@ -121,17 +153,20 @@ impl Binding {
             clock_resolution_ns: self.traits.clock_resolution_ns.or(coarse_tick_ns),
             ..self.traits
         };
-        let suites = Suite::ALL.into_iter().filter(|suite| *suite == Suite::Trace || self.suites.contains(suite));
+        let suites = Suite::ALL.into_iter().filter(|suite| self.takes(*suite));
         Hello::new(self.name.clone().unwrap_or_else(|| self.script_name()), &suites.collect::<Vec<_>>(), traits)
     }
 
     /// The user's Lua, with Unix line ends.
-    pub fn read_script(&self) -> Result<String, String> {
+    pub fn read_script(&self) -> Result<Lua, String> {
         let path = &self.script;
         let text =
             read_limited(path, MAX_SCRIPT_BYTES).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
         let text = without_bom(&text).replace("\r\n", "\n").replace('\r', "\n");
-        if text.trim().is_empty() { Err(format!("{} is empty", path.display())) } else { Ok(text) }
+        if text.trim().is_empty() {
+            return Err(format!("{} is empty", path.display()));
+        }
+        Lua::from_file(path, text, self.variable.as_deref()).map_err(|problem| format!("{}{problem}", path.display()))
     }
 
     pub fn script_name(&self) -> String {

@@ -18,7 +18,17 @@ pub fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
         // When it is a caller's clock that steps back, the server's does not.
         let expiry_ms = if callers_keep_time { latest_ns } else { now_ns } / 1_000_000;
         let cost = step.action.cost().map_or(0.0, |cost| cost.get());
-        let call = Call { step: index, purpose: Purpose::Take, quota, cost, key: step.key, now_ns, expiry_ms };
+        let call = Call {
+            number: 0,
+            step: index,
+            purpose: Purpose::Take,
+            quota,
+            cost,
+            key: step.key,
+            at_ns: step.at_ns,
+            now_ns,
+            expiry_ms,
+        };
         if !binding.setup.is_empty() && keys_set_up.insert(step.key) {
             calls.extend(setup(call));
         }
@@ -30,9 +40,11 @@ pub fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
                 calls.extend(setup(Call { quota, ..call }));
                 calls.push(Call { purpose: Purpose::Retune, quota, ..call });
             }
-            _ => calls.push(call),
+            Action::Acquire { .. } => calls.push(Call { purpose: Purpose::Acquire, ..call }),
+            Action::Take(_) => calls.push(call),
         }
     }
+    (1..).zip(&mut calls).for_each(|(number, call)| call.number = number);
     calls
 }
 
@@ -41,7 +53,7 @@ pub fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, String> 
     let (mut json, mut word, mut digits) = (vec![b'['], Vec::new(), itoa::Buffer::new());
     for call in calls {
         let kind = match call.purpose {
-            Purpose::Take | Purpose::Race | Purpose::Retune => "0,",
+            Purpose::Take | Purpose::Acquire | Purpose::Race | Purpose::Retune => "0,",
             Purpose::Create => "1,",
             Purpose::Setup(_) => "2,",
         };

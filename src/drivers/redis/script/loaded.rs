@@ -3,14 +3,20 @@
 use redis::{Cmd, Connection, RedisError, RedisResult, Value};
 
 use crate::drivers::redis::binding::Binding;
+use crate::drivers::redis::binding::embedded::Lua;
 use crate::drivers::redis::clock::{Globals, Source};
 use crate::drivers::redis::value::{Place, text};
 use crate::text::excerpt;
 
+const SAMPLE: &str = include_str!("../../../../examples/redis/limiter.lua");
 const NO_LIBRARY: &str = "a script must start with `#!lua name=LIBRARY` to hold functions";
 
 pub(super) struct Script {
     name: String,
+    /// In its file.
+    lines_before: usize,
+    /// Whether it is the one that `init` writes.
+    pub is_sample: bool,
     pub source: Source,
     /// The function to call, if the script is a library.
     pub function: Option<String>,
@@ -20,9 +26,12 @@ pub(super) struct Script {
 impl Script {
     /// Reads the script, and has the server compile it as a client would send it.
     pub fn load(binding: &Binding, connection: &mut Connection) -> Result<Self, String> {
-        let source = Source::new(&with_params(&binding.read_script()?, binding)?);
+        let Lua { text, lines_before } = binding.read_script()?;
+        let is_sample = text.split_whitespace().eq(SAMPLE.split_whitespace());
+        let source = Source::new(&with_params(&text, binding)?);
         let name = excerpt(&binding.script_name());
-        let mut script = Self { name, source, function: None, globals: Globals::of(connection) };
+        let mut script =
+            Self { name, lines_before, is_sample, source, function: None, globals: Globals::of(connection) };
         let read_only = if script.source.is_library() {
             script.compile_library(binding.function.as_deref(), connection)?
         } else if binding.function.is_some() {
@@ -98,7 +107,12 @@ impl Script {
         let (named_line, message) = place.map_or((None, message), |(line, rest)| (Some(line), rest));
         let line = named_line.filter(|&line| line <= self.source.last_line() + 1).or(line);
         let message = if message.contains("field 'register_function'") { NO_LIBRARY } else { message };
-        format!("{}{}: {}", self.name, line.map(|line| format!(":{line}")).unwrap_or_default(), excerpt(message))
+        format!(
+            "{}{}: {}",
+            self.name,
+            line.map(|line| format!(":{}", self.lines_before + line)).unwrap_or_default(),
+            excerpt(message)
+        )
     }
 }
 

@@ -5,7 +5,9 @@ mod explain;
 mod loaded;
 mod player;
 mod probe;
+mod sleeps;
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::path::Path;
 use std::time::Duration;
@@ -64,8 +66,8 @@ impl Redis {
         let binding = Binding::read(binding).map_err(DriverError::Setup)?;
         let player = Player::start(Server::find(server)?, &binding)?;
         let notes = player.script.source.stripped_flag.map(stripped_flag_note).into_iter().collect();
-        let mut driver =
-            Self { hello: binding.hello(), binding, player, timeout, has_replied: false, has_looped: false, notes };
+        let hello = Hello { sample: player.script.is_sample, ..binding.hello() };
+        let mut driver = Self { hello, binding, player, timeout, has_replied: false, has_looped: false, notes };
         driver.probe()?;
         Ok(driver)
     }
@@ -79,6 +81,7 @@ impl Redis {
 
     /// The expired key that may be behind a wrong step (from 0).
     pub fn expiry(&mut self, case: &Case, step: usize) -> Option<Expiry> {
+        let case = self.with_sleeps(case).ok()?;
         let (job, played) = self.watch(case.trace()?, step)?;
         explain::expiry(case.trace()?, &job, &played)
     }
@@ -112,12 +115,14 @@ impl Redis {
         }
         let mut answers = vec![Answer::default(); job.calls.last().map_or(0, |call| call.step + 1)];
         for (call, reply) in job.calls.iter().zip(&played.replies) {
-            if !matches!(call.purpose, Purpose::Take | Purpose::Race) && value::error(reply).is_none() {
+            if !matches!(call.purpose, Purpose::Take | Purpose::Acquire | Purpose::Race)
+                && value::error(reply).is_none()
+            {
                 continue;
             }
             let answer = &mut answers[call.step];
             match self.binding.reply.read(reply, call) {
-                Ok(read) if call.purpose == Purpose::Take => *answer = read,
+                Ok(read) if call.purpose != Purpose::Race => *answer = read,
                 Ok(read) => *answer.admitted.get_or_insert(0) += u32::from(read.allowed == Some(true)),
                 Err(problem) => return Ok(Err(BadCall::new(call, problem))),
             }
@@ -201,6 +206,8 @@ impl Driver for Redis {
     }
 
     fn run(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
+        let cases = cases.iter().map(|case| self.with_sleeps(case)).collect::<Result<Vec<_>, _>>()?;
+        let cases = &cases.iter().map(Cow::as_ref).collect::<Vec<_>>()[..];
         let mut outcomes = Vec::with_capacity(cases.len());
         let add = |outcomes: &mut Vec<PendingReply>, outcome| {
             outcomes.push(outcome);
@@ -220,6 +227,7 @@ impl Driver for Redis {
     }
 
     fn explain(&mut self, case: &Case, step: usize) -> Option<String> {
+        let case = self.with_sleeps(case).ok()?;
         let trace = case.trace()?;
         let (job, played) = self.watch(trace, step)?;
         let paragraphs = [

@@ -5,7 +5,7 @@
 -- arguments, the keys and the arguments.
 --
 -- The reply has four items for each trace: the script's replies, what stopped it, the events of the last call, and
--- the other events with their calls. The last two need the mode "watch".
+-- the other events with their calls. The last two need the mode "watch". The mode "pause" leaves the keys.
 -- luacheck: read globals IS_LIBRARY LAST_LINE NAMES ROAMS TIMELESS
 -- luacheck: read globals new_clock new_stand_ins provide script while_loading
 
@@ -13,7 +13,7 @@ local function main(_, given)
   local CALL, CALL_IF_NEW = 0, 1
   local MOST_ENTRIES = 80
 
-  local watching, function_name, denial_error = given[1] == "watch", given[2], given[3]
+  local watching, pausing, function_name, denial_error = given[1] == "watch", given[1] == "pause", given[2], given[3]
   local traces = {}
   for index = 4, #given do
     traces[index - 3] = given[index]
@@ -202,8 +202,13 @@ local function main(_, given)
   for index, json in ipairs(traces) do
     at, library_function, refused = 1, nil, nil
     replies, commands, events, due, soonest = {}, {}, {}, {}, math.huge
+    for _, key in ipairs(pausing and real.call("KEYS", "*") or {}) do
+      deadlines.add(0, key, 0)
+    end
     local stop = play(cjson.decode(json))
-    clock.clear(watching)
+    if not pausing then
+      clock.clear(watching)
+    end
     results[index] = { replies, stop, commands or {}, events }
   end
   return results

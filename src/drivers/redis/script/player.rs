@@ -39,6 +39,11 @@ impl<'a> Job<'a> {
         Ok(Self { json: encode(&calls, binding)?, calls })
     }
 
+    /// Calls that follow others.
+    pub fn of(calls: &[Call<'a>], binding: &Binding) -> Result<Self, String> {
+        Ok(Self { json: encode(calls, binding)?, calls: calls.to_vec() })
+    }
+
     /// The call at which it stopped or ended.
     pub fn last_call(&self, played: &Transcript) -> &Call<'a> {
         &self.calls[played.replies.len().min(self.calls.len() - 1)]
@@ -50,6 +55,8 @@ pub(super) enum Mode {
     Play,
     /// Also note commands and expiries.
     Watch,
+    /// Keep the keys, for a later job to go on with.
+    Pause,
 }
 
 /// What ended a trace early.
@@ -153,7 +160,7 @@ impl Player {
     /// Sends jobs without waiting. If that fails, so does [`Self::receive`].
     pub fn send(&mut self, jobs: &[Job<'_>], mode: Mode, patience: Duration) {
         let mut command = self.play.clone();
-        command.arg(if mode == Mode::Watch { "watch" } else { "play" });
+        command.arg(["play", "watch", "pause"][mode as usize]);
         command.arg(self.script.function.as_deref().unwrap_or_default());
         command.arg(self.denial_error.as_deref().unwrap_or_default());
         for job in jobs {

@@ -7,25 +7,36 @@ use super::{BadCall, Redis, explain};
 use crate::core::{Action, Output, Positive, Quota, Rate, Remaining};
 use crate::corpus::{StepRun, Trace};
 use crate::drivers::DriverError;
-use crate::drivers::redis::binding::reading;
+use crate::drivers::redis::binding::comparison;
 use crate::drivers::redis::clock::{Event, lasting_key_note};
 
 /// Empties a bucket, and asks once more when half a token is back.
-fn drain(tokens_a_second: u64) -> Option<Trace> {
-    let take = Action::Take(Positive::new(1.0)?);
+fn drain(tokens_a_second: u64, action: Action) -> Option<Trace> {
     Some(Trace {
         quota: Quota { capacity: Positive::new(10.0)?, refill_rate: Rate::new(tokens_a_second, 1)? },
-        epoch_s: Trace::EPOCHS[0],
         runs: vec![
-            StepRun { repeat: 11, ..StepRun::once(0, take) },
-            StepRun::once(500_000_000 / tokens_a_second, take),
+            StepRun { repeat: 11, ..StepRun::once(0, action) },
+            StepRun::once(500_000_000 / tokens_a_second, action),
         ],
+        epoch_s: Trace::EPOCHS[0],
     })
 }
 
 impl Redis {
     pub(super) fn probe(&mut self) -> Result<(), DriverError> {
-        let traces: Vec<_> = [1, 1000].into_iter().filter_map(drain).collect();
+        let cost = Positive::new(1.0).expect("1 is above 0");
+        if self.binding.reply.gives_verdicts() {
+            self.probe_with(Action::Take(cost))?;
+        }
+        if self.binding.reply.gives_slots() {
+            self.probe_with(Action::Acquire { cost, cancel_at: None })?;
+        }
+        self.notes.dedup();
+        Ok(())
+    }
+
+    fn probe_with(&mut self, action: Action) -> Result<(), DriverError> {
+        let traces: Vec<_> = [1, 1000].into_iter().filter_map(|rate| drain(rate, action)).collect();
         let job = |steps| traces.iter().find_map(|trace| Job::new(trace, steps, &self.binding).ok());
         let (Some(first), Some(all)) = (job(1), job(usize::MAX)) else { return Ok(()) };
         let Ok(played) = self.play(&first, Mode::Watch)? else { return Ok(()) };
@@ -49,24 +60,27 @@ impl Redis {
         let replies = &played.replies[self.binding.setup.len()..];
         let replies: Vec<_> = replies.iter().filter_map(|reply| reading.unpack(reply).ok()).collect();
         let saw_a_denial = answers.iter().any(|answer| answer.allowed == Some(false));
-        for (output, place) in reading.places() {
+        let waits = matches!(action, Action::Acquire { .. });
+        for (output, place, unit_ns) in reading.places().filter(|(output, ..)| waits == (*output == Output::GrantedNs))
+        {
             let values = || replies.iter().map(|reply| place.find(reply));
             // A script may give a wait only with a denial.
             if values().all(|value| value.is_none()) && (saw_a_denial || output != Output::WaitSeconds) {
-                return Err(wrong(&reading::missing(output)));
+                return Err(wrong(&comparison::missing(output)));
             }
             let mut read = values().zip(&answers).filter(|(_, answer)| answer.get(output).is_some()).peekable();
             // An integer reply cannot hold a fraction.
-            let whole = read.peek().is_some() && read.all(|(value, _)| matches!(value, Some(Value::Int(_))));
+            if read.peek().is_none() || !read.all(|(value, _)| matches!(value, Some(Value::Int(_)))) {
+                continue;
+            }
             let traits = &mut self.hello.traits;
-            match output {
-                Output::TokensRemaining | Output::TokensAvailable if whole && !self.binding.declares("remaining") => {
-                    traits.remaining = Remaining::Floor;
-                }
-                Output::WaitSeconds if whole => {
-                    traits.wait_resolution_ns = traits.wait_resolution_ns.or(reading.wait_unit_ns());
-                }
-                _ => {}
+            if matches!(output, Output::TokensRemaining | Output::TokensAvailable)
+                && !self.binding.declares("remaining")
+            {
+                traits.remaining = Remaining::Floor;
+            }
+            if !self.binding.declares("wait_resolution_ns") {
+                traits.wait_resolution_ns = traits.wait_resolution_ns.max(unit_ns);
             }
         }
         Ok(())
