@@ -7,7 +7,16 @@ use redis::from_redis_value;
 
 use crate::rig::{ANY_REPLY, Rig, reply, trace};
 
-crate::tests!(placeholders, inexpressible_cases_are_skipped, named_parameters, setup_commands, inferred_traits, default_suites, each_call_is_unique, slips);
+crate::tests!(
+    placeholders,
+    inexpressible_cases_are_skipped,
+    named_parameters,
+    setup_commands,
+    inferred_traits,
+    default_suites,
+    each_call_is_unique,
+    slips
+);
 
 fn first_reply(rig: &Rig, script: &str, binding: &str, trace: &Trace) -> Vec<String> {
     let replies = rig.start(script, &format!("{binding}{ANY_REPLY}")).raw_replies(trace).unwrap();
@@ -80,7 +89,10 @@ fn inferred_traits(rig: &Rig) {
 fn default_suites(rig: &Rig) {
     let suites = |binding: &str| rig.start("return 1", &format!("{binding}{ANY_REPLY}")).hello().suites.clone();
     assert_eq!(suites("keys = ['fixed']"), [Suite::Trace, Suite::Race]);
-    assert_eq!(suites("args = ['{key}']\nsuites = ['rewind']"), [Suite::Trace, Suite::Rewind, Suite::Keys, Suite::Race]);
+    assert_eq!(
+        suites("args = ['{key}']\nsuites = ['rewind']"),
+        [Suite::Trace, Suite::Rewind, Suite::Keys, Suite::Race]
+    );
 }
 
 fn each_call_is_unique(rig: &Rig) {

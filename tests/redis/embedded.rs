@@ -23,8 +23,11 @@ fn each_language(rig: &Rig) {
     let sources = [
         ("a.go", r#"/* "redis.call" */ var r = '"'; const s = `return redis.call("ECHO", 'a\\b{}')`"#),
         ("a.go", "s := \"return \" + // it's\n \"redis.call(\\\"ECHO\\\", 'a\\\\\\\\b{}')\\n\""),
-        ("a.cs", r#"// redis.call isn't here
-            const string S = @"return redis.call(""ECHO"", 'a\\b{}')";"#),
+        (
+            "a.cs",
+            r#"// redis.call isn't here
+            const string S = @"return redis.call(""ECHO"", 'a\\b{}')";"#,
+        ),
         ("a.cs", r#"var s = $@"return redis.call(""ECHO"", 'a\\b{{}}')";"#),
         ("a.cs", "var s = \"\"\"\r\n  #!lua\r\n  return redis.call(\"ECHO\", 'a\\\\b{}')\r\n  \"\"\";"),
         ("a.py", r#"S = r'''return redis.call("ECHO", 'a\\b{}')''' # "redis.call""#),
@@ -48,7 +51,8 @@ fn errors_name_the_files_line(rig: &Rig) {
 }
 
 fn several_scripts(rig: &Rig) {
-    let source = "use(take)\ntake_all = \"return redis.call('ECHO', 1)\"\ntake = (\n  \"return redis.call('ECHO', 2)\")";
+    let source =
+        "use(take)\ntake_all = \"return redis.call('ECHO', 1)\"\ntake = (\n  \"return redis.call('ECHO', 2)\")";
     assert_eq!(echoed(rig, "a.py", source, "variable = 'take'"), "2");
     for more in ["", "variable = 'other'"] {
         rig.refuses("", &binding(rig, "a.py", source, more), &["`variable`", "line 2: take_all =", "line 4: take = ("]);

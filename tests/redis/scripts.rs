@@ -10,7 +10,14 @@ use crate::rig::{
 };
 use crate::third_party::{REDIS_RATE_LIMITERS, THROTTLED_PY, TRAEFIK, UPSTASH_2_0_8, UPSTASH_2_2_3};
 
-crate::tests!(the_sample_passes_every_trace, the_manuals_binding_works, other_designs_pass, each_suite_finds_its_bug, one_key_for_all_fails_unasked, a_wait_from_the_fill_time_passes);
+crate::tests!(
+    the_sample_passes_every_trace,
+    the_manuals_binding_works,
+    other_designs_pass,
+    each_suite_finds_its_bug,
+    one_key_for_all_fails_unasked,
+    a_wait_from_the_fill_time_passes
+);
 
 pub const THIRD_PARTY_TESTS: &[(&str, Test)] = &[
     (THROTTLED_PY.needs, ("throttled_py_loses_its_key_and_part_tokens", throttled_py_loses_its_key_and_part_tokens)),
@@ -21,7 +28,8 @@ pub const THIRD_PARTY_TESTS: &[(&str, Test)] = &[
 
 fn the_sample_passes_every_trace(rig: &Rig) {
     let checked = check_all(&mut rig.start(SAMPLE, SAMPLE_BINDING));
-    let binding = checked.results.iter().filter(|it| checked.hello.skip_reason(it.case, Strictness::Tolerant).is_none());
+    let binding =
+        checked.results.iter().filter(|it| checked.hello.skip_reason(it.case, Strictness::Tolerant).is_none());
     assert!(checked.conforms() && checked.hello.sample, "{}", failures(&checked));
     assert!(binding.clone().count() > 200 && binding.clone().all(|graded| graded.grade == Grade::Pass));
 }
