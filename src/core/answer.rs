@@ -115,7 +115,7 @@ pub enum Output {
 }
 
 impl Output {
-    /// The outputs that may be left out, in the order in which they are graded.
+    /// The outputs that may be left out: four numbers, then the advice.
     pub const OPTIONAL: [Self; 7] = [
         Self::TokensAvailable,
         Self::TokensRemaining,

@@ -8,7 +8,7 @@ use super::replay::Design;
 use super::reply::{Breakage, Reply, check_shape};
 use super::suite::Suite;
 use crate::core::{Answer, Field, Nanos, Seconds, Traits};
-use crate::grade::{Bounds, Grader, Mismatch, Observation, Span, Strictness, Terms};
+use crate::grade::{Bounds, Grader, Mismatch, Observation, Severity, Span, Strictness, Terms};
 use crate::text::excerpt;
 
 /// One case with its reply and grade.
@@ -44,7 +44,7 @@ pub enum Grade {
 /// How a case failed. Displays as one line.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
-    /// The first output that is out of bounds.
+    /// Of the outputs that are out of bounds, the first of those that do most harm.
     Wrong(Mismatch),
     /// A bad input, which has this field to name, was accepted.
     Accepted(Option<Field>),
@@ -86,14 +86,28 @@ pub fn grade(case: &Case, reply: &Reply, traits: &Traits, strictness: Strictness
         (Reply::Answers(answers), _) => match check_shape(answers, case) {
             Err(problem) => Failure::Broken(Breakage::Malformed, problem),
             Ok(()) => {
-                let mut steps = bounds(case, answers, traits, strictness).enumerate();
-                match steps.try_for_each(|(step, bounds)| bounds.judge(step, &answers[step])) {
-                    Ok(()) => return Grade::Pass,
-                    Err(mismatch) => Failure::Wrong(mismatch),
-                }
+                let steps = bounds(case, answers, traits, strictness).enumerate();
+                let Some(worst) = worst(steps.filter_map(|(step, bounds)| bounds.judge(step, &answers[step]).err()))
+                else {
+                    return Grade::Pass;
+                };
+                Failure::Wrong(worst)
             }
         },
     })
+}
+
+fn worst(mismatches: impl Iterator<Item = Mismatch>) -> Option<Mismatch> {
+    let mut worst: Option<Mismatch> = None;
+    for mismatch in mismatches {
+        if worst.is_none_or(|worst| mismatch.severity() > worst.severity()) {
+            worst = Some(mismatch);
+        }
+        if mismatch.severity() == Severity::WrongAdmission {
+            break;
+        }
+    }
+    worst
 }
 
 /// What is accepted at each step of a case, given the verdicts in `answers`. Nothing for a validation case.

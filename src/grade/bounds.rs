@@ -1,9 +1,8 @@
-//! What is accepted at one step, and how an answer misses it.
+//! What is accepted at one step.
 
-use std::fmt;
-
+use super::mismatch::Mismatch;
 use super::span::Span;
-use crate::core::{Answer, Number, Output, Remaining, Seconds, Tokens, Traits};
+use crate::core::{Answer, Output, Remaining, Seconds, Tokens, Traits};
 
 /// What is accepted for each output of one step. All but the first two assume the verdict that the limiter gave.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +56,7 @@ impl Bounds {
         }
     }
 
-    /// Finds the first output of `answer` that is out of bounds.
+    /// Finds the output of `answer` that is out of bounds and matters most.
     #[inline]
     pub fn judge(&self, step: usize, answer: &Answer) -> Result<(), Mismatch> {
         let check = |output| match answer.get(output).or((output == Output::GrantedNs).then_some(f64::INFINITY)) {
@@ -69,7 +68,8 @@ impl Bounds {
         check(Output::Allowed)?;
         check(Output::Admitted)?;
         check(Output::GrantedNs)?;
-        Output::OPTIONAL.into_iter().try_for_each(check)
+        let (numbers, advice) = Output::OPTIONAL.split_at(4);
+        advice.iter().chain(numbers).copied().try_for_each(check)
     }
 
     /// The core's own answer, with its numbers off by at most the fraction `relative`, and by traits about reporting.
@@ -111,42 +111,4 @@ pub(super) fn as_reported(balance: Span<Tokens>, noise: Tokens, traits: &Traits)
     let (low, high) =
         if traits.lends { (low, balance.high.max(Tokens::ZERO)) } else { (low.max(Tokens::ZERO), balance.high) };
     Span { low, high }.widened(noise)
-}
-
-/// An output that is out of bounds.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mismatch {
-    /// The step, from 0.
-    pub step: usize,
-    pub output: Output,
-    /// What would have been accepted, with true and false as 1 and 0.
-    pub accepted: Span,
-    pub got: f64,
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { output, accepted, got, .. } = *self;
-        match output {
-            Output::Allowed if got == 1.0 => f.write_str("allowed, and must be denied"),
-            Output::Allowed => f.write_str("denied, and must be allowed"),
-            Output::CanSatisfy => write!(f, "{output} is {}, and must be {}", got == 1.0, got != 1.0),
-            Output::GrantedNs => {
-                let time = |nanos: f64| {
-                    Span::point(nanos / 1e9).widened((got - nanos).abs().min(1e6) / 1e11).describe(f64::NAN)
-                };
-                let served = if got.is_finite() {
-                    format!("served at {} s", Number(got.round() / 1e9))
-                } else {
-                    "never served".to_owned()
-                };
-                match accepted.low {
-                    f64::INFINITY => write!(f, "{served}, after it was cancelled"),
-                    earliest if got < earliest => write!(f, "{served}, and must wait until {} s", time(earliest)),
-                    _ => write!(f, "{served}, and must be served by {} s", time(accepted.high)),
-                }
-            }
-            _ => write!(f, "{output} is {}, and must be {}", Number(got), accepted.describe(got)),
-        }
-    }
 }

@@ -24,15 +24,15 @@ impl Envelope<'_> {
     pub(super) fn acquire(&mut self, cost: Tokens, granted_ns: Option<f64>) -> Bounds {
         let (began, needed, balance) = (self.latest.high, self.needed_for(cost), self.balance_for(cost));
         let lacking = needed - self.plain.high - self.slack();
-        let shortest =
-            if balance.high >= needed { Seconds::ZERO } else { lacking / self.pace.fastest - self.early_tick() };
+        let noise = clock_noise(self.terms.epoch + began.since(Nanos(0)));
+        let at_once = Seconds::ZERO - noise;
+        let shortest = if balance.high >= needed { at_once } else { lacking / self.pace.fastest - self.early_tick() };
         let longest = if balance.low >= needed {
             self.resolution()
         } else {
             self.longest_wait(needed - self.cut_for_report(balance).low + token_noise(self.capacity))
         };
-        let noise = clock_noise(self.terms.epoch + began.since(Nanos(0)));
-        let wait = Span { low: shortest.max(Seconds::ZERO - noise), high: longest.max(noise) };
+        let wait = Span { low: shortest.max(at_once), high: longest.max(noise) };
         let bounds = Bounds { granted: wait.map(|wait| began.since(Nanos(0)) + wait), ..Bounds::ANY };
         if let Some(granted_ns) = granted_ns {
             // A limiter that reserves counts from when the tokens were due, and one that polls from when it woke.

@@ -72,7 +72,8 @@ fn copies_work(site: &Site) {
 
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("mine.json"), golden).unwrap();
-    let report = run(folder.path(), ["check", "--goldens", ".", "--only", "calculator", "--format", "json"]).exits(0);
+    let report =
+        run(folder.path(), ["check", "--core", "--goldens", ".", "--only", "calculator", "--format", "json"]).exits(0);
     assert_eq!(report.json()["summary"]["passed"], 2, "the step case and its trace");
 
     // The static site names the default port, which is not this test's to use.

@@ -80,7 +80,10 @@ fn no_two_goldens_ask_the_same() {
     assert!(stored.len() >= 250);
     for (index, case) in stored.iter().enumerate() {
         let same = |other: &Scenario| match (&case.scenario, other) {
-            (Scenario::Trace(one), Scenario::Trace(other)) => (one.quota, &one.runs) == (other.quota, &other.runs),
+            (Scenario::Trace(one), Scenario::Trace(other)) => {
+                (one.quota, &one.runs) == (other.quota, &other.runs)
+                    && (case.group() != "summer-time" || one.epoch_s == other.epoch_s)
+            }
             (one, other) => one == other,
         };
         let twin = stored[..index]

@@ -3,8 +3,10 @@
 mod exact;
 mod observations;
 mod reports;
+mod rounding;
 mod scope;
 mod verdicts;
+mod waiting;
 
 use bucketproof::Traits;
 use bucketproof::internals::corpus::{Case, GoldenFile, Grade, Reply, grade};

@@ -1,5 +1,6 @@
-use bucketproof::internals::corpus::{Case, Grade, Reply};
+use bucketproof::internals::corpus::{Case, Grade, Reply, grade};
 use bucketproof::internals::grade::Strictness;
+use bucketproof::{Answer, Traits};
 use serde_json::{Value, json};
 
 use crate::{accepts, case, step, trace, verdict};
@@ -17,8 +18,8 @@ fn asking(cost: f64) -> Case {
 }
 
 #[test]
-fn a_trace_may_report_millitokens_and_a_step_may_not() {
-    let around = |value: f64| [value - 1.002e-3, value - 1e-3, value + 1.6e-6, value + 2e-6];
+fn a_trace_may_report_microtokens_and_a_step_may_not() {
+    let around = |value: f64| [value - 2e-6, value - 1.6e-6, value + 1.6e-6, value + 2e-6];
     spans(&asking(1.0), json!({}), true, "tokens_available", around(2.5));
     spans(&asking(1.0), json!({}), true, "tokens_remaining", around(1.5));
     spans(&asking(1.0), json!({}), true, "tokens_consumed", [0.999_998, 0.999_999, 1.000_001, 1.000_002]);
@@ -26,7 +27,7 @@ fn a_trace_may_report_millitokens_and_a_step_may_not() {
     spans(&asking(3.0), json!({}), false, "tokens_available", around(2.5));
     spans(&asking(3.0), json!({}), false, "tokens_remaining", around(2.5));
     spans(&asking(3.0), json!({}), false, "tokens_consumed", [-1e-9, 0.0, 0.0, 1e-9]);
-    spans(&asking(3.0), json!({}), false, "deficit", [0.499_998, 0.499_998_4, 0.501, 0.501_002]);
+    spans(&asking(3.0), json!({}), false, "deficit", around(0.5));
     spans(
         &trace(10.0, 1, &[(0.0, 4.0)]),
         json!({}),
@@ -44,6 +45,31 @@ fn a_trace_may_report_millitokens_and_a_step_may_not() {
 }
 
 #[test]
+fn millitokens_must_be_declared() {
+    let (slow, millitokens) = (trace(1.0, "1/86400", &[(0.0, 1.0), (86.0, 1.0)]), json!({"balance_resolution": 0.001}));
+    spans(&slow, json!({}), false, "wait_seconds", [86_300.0, 86_314.0, 86_314.0, 86_400.0]);
+    spans(&slow, millitokens.clone(), false, "wait_seconds", [86_300.0, 86_314.0, 86_400.0, 86_420.0]);
+    spans(&asking(1.0), millitokens, true, "tokens_remaining", [1.498_99, 1.499, 1.5, 1.500_01]);
+}
+
+#[test]
+fn the_reset_is_the_time_to_fill_after_the_request() {
+    spans(&asking(1.0), json!({}), true, "reset_seconds", [16.9999, 17.0, 17.0, 17.0001]);
+    spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000_000}), false, "reset_seconds", [14.9, 15.0, 16.0, 16.1]);
+}
+
+#[test]
+fn a_wrong_verdict_is_not_hidden_by_an_earlier_wrong_number() {
+    let answers = [Answer { tokens_remaining: Some(3.0), ..true.into() }, true.into()];
+    let Grade::Fail(failure) =
+        grade(&asking(3.0), &Reply::Answers(answers.into()), &Traits::default(), Strictness::Tolerant)
+    else {
+        panic!()
+    };
+    assert_eq!(failure.to_string(), "step 2: allowed, and must be denied");
+}
+
+#[test]
 fn floored_balances_may_be_low_but_never_high() {
     spans(&asking(1.0), json!({"remaining": "floor"}), true, "tokens_remaining", [0.99, 1.0, 1.5, 2.0]);
     spans(&asking(3.0), json!({"remaining": "floor"}), false, "deficit", [0.0, 0.5, 1.0, 1.01]);
@@ -58,13 +84,13 @@ fn a_balance_must_agree_with_the_verdict_given_on_a_tie() {
 
 #[test]
 fn a_wait_is_never_short_and_long_by_less_than_its_resolution() {
-    spans(&asking(3.0), json!({}), false, "wait_seconds", [0.999_995, 0.999_996, 1.002_003, 1.002_004]);
-    spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000}), false, "wait_seconds", [0.999, 1.0, 1.003, 1.0031]);
+    spans(&asking(3.0), json!({}), false, "wait_seconds", [0.999_995, 0.999_996, 1.000_004, 1.000_005]);
+    spans(&asking(3.0), json!({"wait_resolution_ns": 1_000_000}), false, "wait_seconds", [0.999, 1.0, 1.001, 1.0011]);
     spans(&asking(1.0), json!({"wait_resolution_ns": 1_000_000}), true, "wait_seconds", [-1e-9, 0.0, 0.0, 1e-9]);
     let steps = json!([{"at_s": 0, "request_count": 1, "repeat": 101, "every_s": 1}]);
     let polled =
         case("trace", json!({"capacity": 1, "refill_rate": "1/128", "epoch_s": 1_800_000_000, "steps": steps}));
-    spans(&polled, json!({}), false, "wait_seconds", [27.999_825, 27.999_84, 28.032, 28.032_16]);
+    spans(&polled, json!({}), false, "wait_seconds", [27.999_84, 27.999_87, 28.000_13, 28.000_16]);
     spans(
         &trace(1.0, 1e-10, &[(0.0, 1.0), (0.0, 1.0)]),
         json!({}),

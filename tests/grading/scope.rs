@@ -19,6 +19,8 @@ fn each_trait_skips_what_it_rules_out_and_no_more() {
         (json!({"max_tokens": 5}), [5.0, 9.0, 5.0], [5.0, 1.0, 6.0]),
         (json!({"min_cost": 1}), [0.5, 1.0, 1.0], [5.0, 1.0, 0.9]),
         (json!({"unit_cost": true}), [2.5, 1.0, 1.0], [5.0, 1.0, 2.0]),
+        (json!({"max_rate": 9}), [5.0, 9.0, 1.0], [5.0, 9.5, 1.0]),
+        (json!({"max_period_s": 4}), [5.0, 0.25, 1.0], [5.0, 0.2, 1.0]),
         (json!({"zero_rate": false}), [5.0, 0.001, 1.0], [5.0, 0.0, 1.0]),
     ] {
         let name = declared.as_object().unwrap().keys().next().unwrap();
@@ -83,4 +85,18 @@ fn bounds_say_which_verdicts_are_demanded() {
     let (reply, traits) = (Reply::exact(&case), traits(json!({})));
     let bounds = bounds(&case, reply.answers(), &traits, Strictness::Tolerant);
     assert_eq!(bounds.map(|bounds| bounds.allowed.only()).collect::<Vec<_>>(), [Some(true), Some(false), None]);
+}
+
+#[test]
+fn idle_time_and_keys_are_counted_for_each_bucket() {
+    let steps = json!([
+        {"at_s": 0, "key": "a", "request_count": 1},
+        {"at_s": 1, "key": "b", "numbered": true, "repeat": 9, "every_s": 1, "request_count": 1},
+        {"at_s": 10, "key": "a", "request_count": 1},
+    ]);
+    let keyed = case("keys", json!({"capacity": 1, "refill_rate": 1, "steps": steps}));
+    for name in ["max_idle_s", "max_keys"] {
+        assert_eq!(skipped(&keyed, &json!({name: 10}), Strictness::Tolerant), None);
+        assert!(skipped(&keyed, &json!({name: 9}), Strictness::Tolerant).unwrap().contains(name));
+    }
 }

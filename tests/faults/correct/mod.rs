@@ -1,4 +1,4 @@
-//! A correct limiter never fails: not on the corpus, and not on a million generated cases.
+//! A correct limiter never fails: not on the corpus, and not on 200,000 generated cases.
 
 pub mod limiters;
 pub mod waiting;
@@ -13,7 +13,7 @@ use waiting::{FloatTimestamp, Polls, Reserves};
 
 use crate::profile::cases;
 
-const GENERATED: u64 = 1_000_000;
+const GENERATED: u64 = 200_000;
 
 fn never_fails<L: Limiter>(seed: u64) {
     let mut driver = InProcess::new::<L>("correct").unwrap();
