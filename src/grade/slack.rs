@@ -74,6 +74,13 @@ impl Pace {
         divides(1e9) && self.tick_sizes_ns.into_iter().all(divides)
     }
 
+    /// If tokens come in batches: the longest that enough of them can take, wherever in a tick the clock is.
+    pub fn longest_for_batches(&self, tokens: Tokens) -> Option<Seconds> {
+        let [clock, batch] = self.tick_sizes_ns.map(|size_ns| size_ns / 1e9);
+        let batches = ((tokens / self.rate).0 / batch - 1e-9).ceil();
+        (batch > 0.0).then(|| Seconds(batches * batch * self.rate.0 / self.slowest.0 + clock))
+    }
+
     /// The first time at or after `seconds`, from a point on the grid, at which the limiter sees new tokens.
     pub fn next_tick(&self, seconds: Seconds) -> Seconds {
         let up = |seconds: f64, &size_ns: &f64| {

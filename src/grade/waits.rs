@@ -30,7 +30,9 @@ impl Envelope<'_> {
         let longest = if balance.low >= needed {
             self.resolution()
         } else {
-            self.longest_wait(needed - self.cut_for_report(balance).low + token_noise(self.capacity))
+            let deficit = needed - self.cut_for_report(balance).low;
+            let by_batches = self.pace.longest_for_batches(deficit).map(|batches| batches + noise + self.resolution());
+            by_batches.into_iter().fold(self.longest_wait(deficit + token_noise(self.capacity)), Seconds::min)
         };
         let wait = Span { low: shortest.max(at_once), high: longest.max(noise) };
         let bounds = Bounds { granted: wait.map(|wait| began.since(Nanos(0)) + wait), ..Bounds::ANY };
@@ -72,7 +74,9 @@ impl Envelope<'_> {
         let (deficit, rate) = (needed - available.only()?, self.pace.rate);
         let (wait, resolution_ns) = (deficit / rate, self.terms.traits.wait_resolution_ns?);
         // Above 512 a second, a token no longer takes whole nanoseconds.
-        let exact = self.on_grid && is_power_of_two(deficit.0) && is_power_of_two(rate.0) && rate.0 <= 512.0;
+        // A limiter may also go by the share of the capacity that is missing, times the time to fill.
+        let exact =
+            self.on_grid && [deficit.0, rate.0, self.capacity.0].into_iter().all(is_power_of_two) && rate.0 <= 512.0;
         (exact && (wait.0 * 1e9) % resolution_ns as f64 == 0.0 && self.pace.next_tick(wait) == wait).then_some(wait)
     }
 }

@@ -63,7 +63,7 @@ fn they_fail_no_correct_limiter() {
         InProcess::new::<Polls>,
     ]
     .map(|new| new("correct").unwrap());
-    for quota in quotas(40, 20).into_iter().chain([quota(2.5, "0.3"), quota(1.0, "1/week")]) {
+    for quota in quotas(40, 20).into_iter().chain([quota(2.5, "0.3"), quota(1.0, "1/day")]) {
         let corpus = played_at(quota);
         let cases: Vec<_> = corpus.cases().iter().filter(|case| !case.is_for_unit_cost_alone()).collect();
         for limiter in &mut limiters {

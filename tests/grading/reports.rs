@@ -105,7 +105,7 @@ fn a_wait_is_never_short_and_long_by_less_than_its_resolution() {
 #[test]
 fn a_wait_that_nothing_can_round_may_not_be_a_unit_long() {
     let second = || json!({"wait_resolution_ns": 1_000_000_000});
-    let drained = |at: f64, rate: f64, cost: f64| trace(2000.0, rate, &[(at, 2000.0), (at, cost)]);
+    let drained = |at: f64, rate: f64, cost: f64| trace(2048.0, rate, &[(at, 2048.0), (at, cost)]);
     spans(&drained(0.0, 0.5, 1.0), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
     spans(&drained(0.0, 512.0, 1024.0), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
     spans(
@@ -115,8 +115,9 @@ fn a_wait_that_nothing_can_round_may_not_be_a_unit_long() {
         "wait_seconds",
         [1.99, 2.0, 2.000_003, 2.000_004],
     );
-    spans(&trace(3.0, 0.5, &[(0.0, 2.0), (0.0, 2.0)]), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
+    spans(&trace(4.0, 0.5, &[(0.0, 3.0), (0.0, 2.0)]), second(), false, "wait_seconds", [1.99, 2.0, 2.9999, 3.0]);
     for disputable in [
+        trace(300.0, 1, &[(0.0, 300.0), (0.0, 1.0)]),
         drained(0.1, 0.5, 1.0),
         drained(0.0, 1.5, 3.0),
         drained(0.0, 1024.0, 1024.0),
