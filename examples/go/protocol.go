@@ -77,6 +77,15 @@ type request struct {
 
 func (r request) epochNs() int64 { return r.EpochS * 1e9 }
 
+func (r request) hasKeys() bool {
+	for _, step := range r.Steps {
+		if step.Key != "" {
+			return true
+		}
+	}
+	return false
+}
+
 type requestStep struct {
 	AtNs         int64   `json:"at_ns"`
 	RequestCount float64 `json:"request_count"`
@@ -213,14 +222,18 @@ func (r request) steps(newLimiter limiterMaker) ([]interface{}, error) {
 }
 
 func (r request) trace(limiter Limiter, runRaces func(*raceStep)) (answers []interface{}, err error) {
+	if limiter.Take == nil {
+		return nil, Unsupported("the adapter has no Take function")
+	}
+	if r.hasKeys() && ignoresParameter(limiter.Take, 0) {
+		return nil, Unsupported("Take does not use its key")
+	}
 	answers = make([]interface{}, len(r.Steps))
 	for i := 0; i < len(r.Steps) && err == nil; i++ {
 		step, before := &r.Steps[i], runtime.NumGoroutine()
 		Clock.step = i
 		Clock.advance(r.epochNs() + step.AtNs)
 		switch {
-		case limiter.Take == nil:
-			err = Unsupported("the adapter has no Take function")
 		case step.Retune != nil && limiter.Retune == nil:
 			err = Unsupported("the adapter has no Retune function")
 		case step.Retune != nil:

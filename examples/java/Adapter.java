@@ -16,7 +16,8 @@ public final class Adapter {
   private Adapter() {}
 
   /** Makes a new limiter that reads the time from, and sleeps on, {@code clock}. */
-  private static Protocol.Limiter newLimiter(Protocol.Quota quota, Protocol.FakeClock clock) {
+  private static Protocol.Limiter newLimiter(Protocol.Quota quota, Protocol.FakeClock clock)
+      throws Exception {
     // PLUG IN YOUR LIMITER HERE, in place of the rest of this method. For example:
     //
     //     var limiter = new MyLimiter(quota.capacity(), quota.refillRate(), clock::nanos);

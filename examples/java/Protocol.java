@@ -125,12 +125,12 @@ final class Protocol {
           }
         };
     try {
+      lacks.addAll(usesKey() ? List.of() : List.of("keys"));
       Limiter it = maker.make(new Quota(10, 10, 10, 1), clock);
-      lacks.addAll(has(it, "take") ? List.of() : List.of("trace", "rewind", "race"));
+      lacks.addAll(has(it, "take") ? List.of() : List.of("trace", "rewind", "keys", "race"));
       lacks.addAll(has(it, "take") && has(it, "retune") ? List.of() : List.of("retune"));
       lacks.addAll(has(it, "step") ? List.of() : List.of("step", "validation"));
       lacks.addAll(has(it, "acquire") ? List.of() : List.of("acquire"));
-      lacks.addAll(has(it, "take") && usesKey() ? List.of() : List.of("keys"));
     } catch (Exception error) {
       // Each case will say what is wrong, or missing.
     }
@@ -148,8 +148,9 @@ final class Protocol {
 
   /** False only if the adapter's code names the parameter before "cost" just to declare it. */
   private static boolean usesKey() throws IOException {
-    String code = Files.readString(Path.of("Adapter.java")).replaceAll("(?s)/\\*.*?\\*/", "");
-    code = code.replaceAll("(?m)(^|\\s)//.*", "");
+    Path file = Path.of("Adapter.java");
+    String code = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
+    code = code.replaceAll("(?s:/\\*.*?\\*/)|(?m:^|\\s)//.*", "");
     var names = KEY_PARAMETER.matcher(code).results().map(found -> found.group(1)).toList();
     var words = Arrays.asList(KEY_PARAMETER.matcher(code).replaceAll(" ").split("\\W+"));
     return names.isEmpty() || names.stream().anyMatch(words::contains);

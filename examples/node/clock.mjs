@@ -9,6 +9,7 @@ import { promisify } from "node:util";
 export const REDIS_EVENTS = process.env.BUCKETPROOF_REDIS_EVENTS;
 const TIMERS_PER_STEP = 1000;
 const TIMERS_PER_WAIT = 100_000;
+const UPTIME_NS = 100_000_000_000_000n; // Real monotonic clocks count from a recent time, too.
 // The timers of Node itself and of Redis clients are about the network, and stay real.
 const NETWORK_CODE = /\bnode:|node_modules[\\/](ioredis|iovalkey|redis|@redis|undici)[\\/]/;
 const real = { ...timers, sleep: timerPromises.setTimeout };
@@ -52,9 +53,9 @@ export class Clock {
   /** Steps back in the rewind suite. */
   nowMs = () => this.#epochS * 1000 + Number(this.atNs) / 1e6;
   /** Stands in for process.hrtime.bigint. */
-  monotonicNs = () => this.#epochNs + this.#latestNs;
+  monotonicNs = () => UPTIME_NS + this.#latestNs;
   /** Stands in for performance.now. */
-  monotonicMs = () => this.#epochS * 1000 + Number(this.#latestNs) / 1e6;
+  monotonicMs = () => Number(this.monotonicNs()) / 1e6;
 
   /**
    * Sleeps for exactly this long, where setTimeout takes at least a millisecond.

@@ -124,6 +124,7 @@ async function step({ input }, newLimiter, clock) {
 /** @type {Play} */
 async function trace(request, newLimiter, clock) {
   const limiter = needs(await clock.finish(() => newLimiter(request, clock)), "take");
+  if (request.steps.some((it) => it.key) && !uses(limiter.take, 0)) throw new Unsupported("take does not use its key");
   const steps = [];
   for (const { at_ns, request_count, key = "default", retune, callers } of request.steps) {
     clock.step = steps.length;

@@ -22,6 +22,7 @@ real_now, real_sleep = time.monotonic, time.sleep
 REDIS_EVENTS = os.environ.get("BUCKETPROOF_REDIS_EVENTS")
 _TIMERS_PER_STEP = 1000
 _TIMERS_PER_WAIT = 100_000
+_UPTIME_NS = 100_000 * 10**9  # Real monotonic clocks count from a recent time, too.
 _order = itertools.count()
 
 
@@ -55,6 +56,7 @@ class Clock:
 
     def __init__(self, ns: int) -> None:
         self.ns = self._latest_ns = ns
+        self._boot_ns = ns - _UPTIME_NS
         self.step = 0
         self.caller_may_wait = False
         self._timers: list[tuple[int, int, Callable[[], object]]] = []
@@ -70,11 +72,11 @@ class Clock:
 
     def monotonic_ns(self) -> int:
         """Stands in for time.monotonic_ns."""
-        return self._latest_ns
+        return self._latest_ns - self._boot_ns
 
     def monotonic(self) -> float:
         """Stands in for time.monotonic."""
-        return self._latest_ns / 10**9
+        return self.monotonic_ns() / 10**9
 
     def sleep(self, seconds: float) -> None:
         """Stands in for time.sleep."""

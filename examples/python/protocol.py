@@ -130,6 +130,8 @@ def _step(request: Json, new_limiter: NewLimiter, clock: Clock) -> Any:
 def _trace(request: Json, new_limiter: NewLimiter, clock: Clock) -> Json:
     epoch_ns, limiter = clock.ns, _call(clock, new_limiter, _quota(request), clock)
     take = _needs(limiter, "take")
+    if any("key" in step for step in request["steps"]) and not _uses_key(take):
+        raise Unsupported("take does not use its key")
     answers: list[Json] = []
     for clock.step, step in enumerate(request["steps"]):
         clock.advance(epoch_ns + step["at_ns"])
