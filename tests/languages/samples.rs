@@ -97,5 +97,5 @@ pub fn assert_passes(folder: &Path, suites: &[Suite], sample: bool) {
     assert!(suites.iter().all(|suite| binding.contains(suite)));
     let report = check(folder, &[]).exits(0).json();
     assert_eq!(report["summary"]["passed"], binding.len());
-    assert_ne!(report["implementations"][0]["sample"], !sample);
+    assert_eq!(report["implementations"][0]["sample"], sample);
 }
