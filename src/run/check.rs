@@ -14,6 +14,7 @@ use crate::grade::Strictness;
 
 /// The driver is asked to explain no more failures than this, since it may have to play each again.
 const EXPLAINED: usize = 100;
+const ERRORS_DIAGNOSED: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Checked<'a> {
@@ -42,13 +43,30 @@ pub fn check<'a>(
         graded.explanation = explain(driver, graded);
     }
     let any_failed = results.iter().any(|graded| graded.failure().is_some());
-    // Errors alone, with no answer to set them against, say nothing of a cause.
-    let any_answered = results.iter().any(|graded| matches!(graded.reply, Reply::Answers(_)));
-    let worth_diagnosing = any_failed && (any_answered || results.len() <= EXPLAINED);
-    let findings = if worth_diagnosing { diagnose(&hello, &results) } else { Vec::new() };
+    let findings = if any_failed { diagnose_sample(&hello, &results) } else { Vec::new() };
     let notes = driver.notes();
     let stderr = if any_failed { driver.stderr() } else { String::new() };
     Ok(Checked { hello, strictness, results, findings, stderr, notes })
+}
+
+/// Diagnosis plays every model on every failure, and one error says as much as the next, so it gets only some of those.
+fn diagnose_sample(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
+    let errors = results.iter().filter(|graded| is_broken(graded)).count();
+    if errors <= ERRORS_DIAGNOSED {
+        return diagnose(hello, results);
+    }
+    // With no answer to set them against, errors say nothing of a cause.
+    if !results.iter().any(|graded| matches!(graded.reply, Reply::Answers(_))) {
+        return Vec::new();
+    }
+    let some_errors = results.iter().filter(|graded| is_broken(graded)).step_by(errors.div_ceil(ERRORS_DIAGNOSED));
+    let sample: Vec<_> = results.iter().filter(|graded| !is_broken(graded)).chain(some_errors).cloned().collect();
+    let failures = results.iter().filter(|graded| graded.failure().is_some()).count();
+    diagnose(hello, &sample).into_iter().map(|finding| Finding { failures, ..finding }).collect()
+}
+
+fn is_broken(graded: &Graded<'_>) -> bool {
+    matches!(graded.failure(), Some(Failure::Broken(..)))
 }
 
 /// What the implementation did at the wrong step, if there is one and its driver can see that.
@@ -108,7 +126,7 @@ impl<'a> Checked<'a> {
 
     /// Whether any case got an error or a broken reply, or was not run.
     pub fn breaks(&self) -> bool {
-        self.results.iter().any(|graded| matches!(graded.failure(), Some(Failure::Broken(..))))
+        self.results.iter().any(is_broken)
     }
 
     pub fn power(&self, is_known: &dyn Fn(&Graded<'_>) -> bool) -> Power {

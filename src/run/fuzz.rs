@@ -40,6 +40,8 @@ pub struct Plan<'a> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Setting<'a> {
     pub cases: &'a [&'a Case],
+    /// Every case that a known failure may name.
+    pub all: &'a [&'a Case],
     /// The user's quotas, and whether to keep to them. If not, every other case is at one of them.
     pub quotas: &'a [Quota],
     pub only_quotas: bool,
@@ -163,6 +165,9 @@ pub fn fuzz_in(
     if fuzzed.summary.passed > 0 && plan.suites.contains(&main_suite(driver.hello())) {
         fuzzed.gaps = gaps(driver.hello(), &sample, setting.cases);
     }
+    if fuzzed.summary.known_failures > 3 * fuzzed.summary.passed {
+        fuzzed.gaps.push("over three in four cases fail as its known failures do".to_owned());
+    }
     fuzzed.unchecked = unchecked(driver.hello(), &sample);
     Ok(fuzzed)
 }
@@ -187,10 +192,10 @@ fn excuses(
 ) -> Result<BTreeSet<Excuse>, DriverError> {
     let Some(known) = setting.known.filter(|known| !known.entries.is_empty()) else { return Ok(BTreeSet::new()) };
     let is_listed = |case: &&Case| known.entries.iter().any(|entry| entry.pattern.matches(&case.id));
-    let listed: Vec<_> = setting.cases.iter().copied().filter(is_listed).collect();
+    let listed: Vec<_> = setting.all.iter().copied().filter(is_listed).collect();
     let results = run_and_grade(driver, &listed, strictness, &|_| ())?;
     let checked = Checked::of(driver.hello().clone(), strictness, results);
-    let fit = Fit::of(known, &checked, setting.cases);
+    let fit = Fit::of(known, &checked, setting.all);
     let of_case = |graded: &Graded<'_>| {
         let (suite, frozen) = (graded.case.suite, is_frozen(graded.case));
         checked.harms(graded).into_keys().map(move |harm| Excuse { harm, suite, frozen })

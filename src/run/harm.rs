@@ -33,17 +33,7 @@ pub enum Severity {
 }
 
 impl Harm {
-    /// The first harm of a case.
-    pub fn of(failure: &Failure) -> Self {
-        match failure {
-            Failure::Wrong(mismatch) => Self::of_mismatch(mismatch),
-            Failure::Accepted(_) => Self::AcceptsBadInput,
-            Failure::Refused(_) => Self::RefusesWrongly,
-            Failure::Broken(..) => Self::Breaks,
-        }
-    }
-
-    fn of_mismatch(mismatch: &Mismatch) -> Self {
+    fn of(mismatch: &Mismatch) -> Self {
         match (mismatch.output, mismatch.got > mismatch.accepted.high) {
             (Output::Allowed | Output::Admitted, true) => Self::AllowsTooMuch,
             (Output::Allowed | Output::Admitted, false) => Self::DeniesTooMuch,
@@ -83,23 +73,33 @@ impl fmt::Display for Harm {
     }
 }
 
-/// All that is wrong in a case, at every step. Empty if it did not fail.
+/// All that is wrong in a case. Empty if it did not fail.
 pub fn harms(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Harms {
-    let Some(failure) = graded.failure() else { return Harms::new() };
     let mut harms = Harms::new();
-    if matches!(failure, Failure::Wrong(_)) {
-        let answers = graded.reply.answers();
-        for (step, (bounds, answer)) in bounds(graded.case, answers, traits, strictness).zip(answers).enumerate() {
-            // Only the first wrong output is named, so each is taken out in turn.
-            let (mut answer, mut kept) = (*answer, Output::OPTIONAL.to_vec());
-            while let Err(mismatch) = bounds.judge(step, &answer) {
-                *harms.entry(Harm::of_mismatch(&mismatch)).or_default() += 1;
-                let Some(index) = kept.iter().position(|&output| output == mismatch.output) else { break };
-                kept.remove(index);
-                answer = answer.only(&kept);
+    in_order(graded, traits, strictness).into_iter().for_each(|harm| *harms.entry(harm).or_default() += 1);
+    harms
+}
+
+/// The harm of each wrong output, step by step.
+pub(super) fn in_order(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Vec<Harm> {
+    match graded.failure() {
+        None => Vec::new(),
+        Some(Failure::Accepted(_)) => vec![Harm::AcceptsBadInput],
+        Some(Failure::Refused(_)) => vec![Harm::RefusesWrongly],
+        Some(Failure::Broken(..)) => vec![Harm::Breaks],
+        Some(Failure::Wrong(_)) => {
+            let (answers, mut harms) = (graded.reply.answers(), Vec::new());
+            for (step, (bounds, answer)) in bounds(graded.case, answers, traits, strictness).zip(answers).enumerate() {
+                // Only one wrong output is named, so each is taken out in turn.
+                let (mut answer, mut kept) = (*answer, Output::OPTIONAL.to_vec());
+                while let Err(mismatch) = bounds.judge(step, &answer) {
+                    harms.push(Harm::of(&mismatch));
+                    let Some(index) = kept.iter().position(|&output| output == mismatch.output) else { break };
+                    kept.remove(index);
+                    answer = answer.only(&kept);
+                }
             }
+            harms
         }
     }
-    harms.entry(Harm::of(failure)).or_insert(1);
-    harms
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::check::Checked;
-use super::harm::{Harm, Harms, Severity, harms};
+use super::harm::{Harm, Harms, Severity, harms, in_order};
 use crate::corpus::{Case, Grade, Graded, IdPattern, Suite};
 use crate::faults;
 
@@ -57,7 +57,8 @@ impl<'a> Fit<'a> {
                 None => {
                     let worst =
                         worst_by_reason.entry(&entry.reason).or_insert_with(|| worst_of(&entry.reason, checked));
-                    worse_than_reason(graded, &harms, &entry.reason, *worst)
+                    let in_order = in_order(graded, &checked.hello.traits, checked.strictness);
+                    worse_than_reason(&in_order, &entry.reason, *worst)
                 }
             };
             let why = excess.map(|excess| format!("The known failure `{}` does not cover this: {excess}.", entry.key));
@@ -123,14 +124,14 @@ fn excess(harms: &Harms, accepted: &Accepted, suite: Suite) -> Option<String> {
 }
 
 /// With no record, the reason may tell: release 0.1.0 stored a fault's description, or else the first wrong output.
-fn worse_than_reason(graded: &Graded<'_>, harms: &Harms, reason: &str, of_fault: Option<Severity>) -> Option<String> {
+fn worse_than_reason(harms: &[Harm], reason: &str, of_fault: Option<Severity>) -> Option<String> {
     let first_wrong = reason.strip_prefix("step ").and_then(|rest| rest.split_once(": ")).map(|(_, wrong)| wrong);
     let (harm, worst) = match first_wrong {
-        Some("denied, and must be allowed") => (Harm::of(graded.failure()?), Severity::WrongDenial),
+        Some("denied, and must be allowed") => (*harms.first()?, Severity::WrongDenial),
         Some(wrong) if ["tokens_", "deficit ", "can_satisfy ", "wait_"].iter().any(|name| wrong.starts_with(name)) => {
-            (Harm::of(graded.failure()?), Severity::WrongReport)
+            (*harms.first()?, Severity::WrongReport)
         }
-        _ => (*harms.keys().next_back()?, of_fault?),
+        _ => (*harms.iter().max()?, of_fault?),
     };
     (harm.severity() > worst).then(|| format!("it {harm}, which is worse than the reason given"))
 }

@@ -22,7 +22,9 @@ pub use fuzz::fuzz;
 pub use fuzz::{Counterexample, Fuzzed, Plan, Setting, fuzz_in};
 pub use harm::{Harm, Harms};
 pub use known::{Accepted, Fit, KnownFailure, KnownFailures, NEVER_ACCEPTED};
-pub use power::{COMMON_FAULTS, Power};
+pub use power::Power;
+#[cfg(feature = "internals")]
+pub use power::{COMMON_FAULTS, COMMON_WAITING_FAULTS};
 #[cfg(feature = "cli")]
 pub use save::{save, stable_id};
 pub use unchecked::SAMPLE;

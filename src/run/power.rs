@@ -24,9 +24,20 @@ pub const COMMON_FAULTS: [&str; 32] = [
     "denial-charged", "nothing-stored",
 ];
 
+/// The same, for calls that wait.
+pub const COMMON_WAITING_FAULTS: [&str; 5] =
+    ["never-sleeps", "sleep-too-short", "sleep-too-long", "sleep-is-free", "sleep-charged-twice"];
+
 /// To accept a bug is to hide it, and its near relatives. But with one of these hidden, next to nothing is checked.
-const GROSS_FAULTS: [&str; 6] =
-    ["allows-everything", "denies-everything", "never-refills", "nothing-stored", "units-too-fast", "units-too-slow"];
+const GROSS_FAULTS: [&str; 7] = [
+    "allows-everything",
+    "never-sleeps",
+    "denies-everything",
+    "never-refills",
+    "nothing-stored",
+    "units-too-fast",
+    "units-too-slow",
+];
 const NAMED: usize = 3;
 
 /// What a run could not have caught.
@@ -55,16 +66,23 @@ impl Power {
         if !power.gaps.is_empty() {
             return power;
         }
-        let (suite, kind) = (main_suite(hello), without_limits(hello.traits));
-        let binds = |case: &Case| case.suite == suite && !case.is_exact_only() && outside_traits(case, &kind).is_none();
+        let (main, kind) = (main_suite(hello), without_limits(hello.traits));
+        let waits = results.iter().any(|graded| graded.case.suite == Suite::Acquire && skip_reason(graded).is_none());
+        let is_judged = |suite| suite == main || (waits && suite == Suite::Acquire);
+        let binds =
+            |case: &Case| is_judged(case.suite) && !case.is_exact_only() && outside_traits(case, &kind).is_none();
         // Each of the user's quotas must be checked in its own right.
         let mut pools: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for graded in results.iter().filter(|graded| binds(graded.case)) {
-            pools.entry(own_quota(graded.case)).or_default().push(graded);
+            pools.entry((graded.case.suite, own_quota(graded.case))).or_default().push(graded);
         }
-        for (quota, mut pool) in pools {
+        for ((suite, quota), mut pool) in pools {
+            let is_asked = |fault: &&Fault| {
+                (suite == main && COMMON_FAULTS.contains(&fault.id))
+                    || (suite.waits() && COMMON_WAITING_FAULTS.contains(&fault.id))
+            };
             pool.sort_by_cached_key(|graded| graded.case.trace().map(|trace| trace.step_count()));
-            power.weigh(&pool, quota, hello.traits, is_known);
+            power.weigh(faults::all().filter(is_asked), &pool, quota, hello.traits, is_known);
         }
         power.hidden.sort_unstable();
         power.hidden.dedup();
@@ -73,6 +91,7 @@ impl Power {
 
     fn weigh(
         &mut self,
+        asked: impl Iterator<Item = &'static Fault>,
         pool: &[&Graded<'_>],
         quota: Option<String>,
         traits: Traits,
@@ -84,7 +103,7 @@ impl Power {
             return;
         }
         let (mut lost, mut hidden, mut reasons) = (Vec::new(), Vec::new(), Vec::new());
-        for fault in faults::all().filter(|fault| COMMON_FAULTS.contains(&fault.id)) {
+        for fault in asked {
             for model in fault.models(traits) {
                 let catches = |graded: &&Graded<'_>| fails_in_place_of(graded, model.reply(graded.case), &traits);
                 if let Some(index) = ran.iter().position(catches) {
@@ -104,7 +123,7 @@ impl Power {
         {
             let advice = if quota.is_some() { "" } else { FEW_QUOTAS };
             self.gaps.push(format!(
-                "{at}the cases that ran would miss {}.\nThe cases that would not were skipped: {}.\n\
+                "{at}the cases that ran would miss {}.\nThat is because of these skips: {}.\n\
                  Let those run. If it takes no cost, or only whole tokens, declare unit_cost or whole_tokens.{advice}",
                 listed(&lost),
                 excerpt(reason),
@@ -123,7 +142,7 @@ impl Power {
 }
 
 const FEW_QUOTAS: &str =
-    " If it takes only some quotas, check it at those: --capacity and --rate, or `quotas` with `corpus = false`.";
+    "\nIf it takes only some quotas, check it at those: --capacity and --rate, or `quotas` with `corpus = false`.";
 
 /// The user's quotas at which every case was skipped.
 fn unchecked_quotas(results: &[Graded<'_>]) -> Vec<String> {

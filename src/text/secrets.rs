@@ -108,7 +108,7 @@ fn in_url(url: &str, offset: usize) -> Vec<Range<usize>> {
     let start = after_slashes.unwrap_or_else(|| url.find('=').map_or(0, |sign| sign + 1));
     let at = url.rfind('@').filter(|&at| at > start && (after_slashes.is_some() || url[start..at].contains(':')));
     let mut spans: Vec<_> = at.map(|at| start..at).into_iter().collect();
-    if let Some(mark) = url.find('?') {
+    if let Some(mark) = url.find('?').filter(|&mark| after_slashes.is_some() || url[mark..].contains('=')) {
         let mut start = mark + 1;
         for pair in url[start..].split('&') {
             spans.push(start + pair.find('=').map_or(0, |sign| sign + 1)..start + pair.len());

@@ -66,6 +66,9 @@ fn implementations_may_have_different_cases() {
     assert!(!disputed.is_empty() && disputed.iter().all(|id| fixed.contains(id)));
     assert!(!project.run("check").exits(0).stdout.contains("out of date"));
     project.run("check fixed --only zero-refill").exits(2);
+    project.replace("bucketproof.toml", "quotas = [{ capacity = 3, rate = 1 }]", "corpus = false");
+    let report = project.run("check").exits(1).stdout;
+    assert!(report.contains("no longer checked on the corpus") && report.contains("no longer checked at capacity 3"));
 }
 
 fn a_design_that_departs_from_the_spec_is_said() {

@@ -51,7 +51,11 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
-    let (_, gate) = args.setup.gate()?;
+    let (_, mut gate) = args.setup.gate()?;
+    // Goldens matter here only as known failures, and their folder may be one that --save is about to start.
+    if gate.implementations.iter().all(|each| each.known_failures.entries.is_empty()) {
+        gate.goldens.clear();
+    }
     let [only] = &gate.implementations[..] else {
         bail!("fuzz takes one implementation; name one: bucketproof fuzz NAME");
     };
@@ -66,6 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     let selection = cases.select(&gate, &[])?;
     let setting = Setting {
         cases: &selection.chosen[0],
+        all: &selection.all[0],
         quotas: if gate.only_at.is_some() { gate.only_at.as_slice() } else { &only.quotas },
         only_quotas: gate.only_at.is_some() || !only.corpus,
         known: Some(&only.known_failures),

@@ -54,10 +54,10 @@ impl Baseline {
         known.by_case = by_case.clone();
     }
 
-    /// Traits that it did not have, and outputs that it has stopped giving.
+    /// Each way in which it is graded on less than before.
     pub(super) fn loosened(&self, tested: &Tested<'_>, is_usual: bool) -> Vec<Problem> {
         let (Ok(checked), Some(before)) = (tested.attempt, self.graded.get(&tested.name)) else { return Vec::new() };
-        let mut now = GradedOn::of(checked);
+        let mut now = GradedOn::of(tested.implementation, checked);
         if !is_usual || checked.breaks() {
             now.keep_outputs_of(before);
         }
@@ -107,7 +107,10 @@ impl Baseline {
                 format!("new cases: {new}, cases that no longer exist: {gone}")
             } else if tested.known.listed.keys().any(is_unrecorded) {
                 "how its known failures fail".to_owned()
-            } else if is_usual && !checked.breaks() && self.graded.get(&tested.name) != Some(&GradedOn::of(checked)) {
+            } else if is_usual
+                && !checked.breaks()
+                && self.graded.get(&tested.name) != Some(&GradedOn::of(tested.implementation, checked))
+            {
                 "its outputs or traits".to_owned()
             } else {
                 return None;
@@ -143,7 +146,7 @@ impl Baseline {
             let ways = checked.harms(graded).into_iter().map(|(harm, steps)| (harm.to_string(), steps));
             failed.insert(graded.case.id.clone(), ways.collect());
         }
-        let mut now = GradedOn::of(checked);
+        let mut now = GradedOn::of(tested.implementation, checked);
         if let Some(before) = self.graded.get(&tested.name).filter(|_| !is_usual) {
             now.keep_outputs_of(before);
         }

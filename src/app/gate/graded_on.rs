@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::Implementation;
 use crate::core::Output;
 use crate::run::Checked;
 
@@ -12,6 +13,10 @@ use crate::run::Checked;
 pub(super) struct GradedOn {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     sample: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    only_quotas: bool,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    quotas: BTreeSet<String>,
     /// Each as `name=value`.
     traits: BTreeSet<String>,
     /// For each suite, such as `wait_seconds when denied`.
@@ -20,7 +25,7 @@ pub(super) struct GradedOn {
 }
 
 impl GradedOn {
-    pub fn of(checked: &Checked<'_>) -> Self {
+    pub fn of(implementation: &Implementation, checked: &Checked<'_>) -> Self {
         let mut outputs: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
         for results in checked.results.chunk_by(|one, other| one.case.suite == other.case.suite) {
             for (allowed, verdict) in [(true, "allowed"), (false, "denied")] {
@@ -34,7 +39,8 @@ impl GradedOn {
             }
         }
         let traits = checked.hello.traits.declared().iter().map(|(name, value)| format!("{name}={value}")).collect();
-        Self { sample: checked.hello.sample, traits, outputs }
+        let quotas = implementation.quotas.iter().map(ToString::to_string).collect();
+        Self { sample: checked.hello.sample, only_quotas: !implementation.corpus, quotas, traits, outputs }
     }
 
     /// For a run of only some cases, which cannot tell that an output is gone.
@@ -59,6 +65,8 @@ impl GradedOn {
             suites_by_loss.iter().map(|(gone, suites)| format!("no longer gives {gone} ({})", suites.join(", ")));
         let sample = (self.sample && !before.sample).then(|| "is the sample limiter again, and not yours".to_owned());
         let traits = traits.map(|traits| format!("declares traits that are new or changed: {traits}"));
-        sample.into_iter().chain(traits).chain(outputs).collect()
+        let corpus = (self.only_quotas && !before.only_quotas).then(|| "is no longer checked on the corpus".to_owned());
+        let quotas = before.quotas.difference(&self.quotas).map(|quota| format!("is no longer checked at {quota}"));
+        sample.into_iter().chain(corpus).chain(quotas).chain(traits).chain(outputs).collect()
     }
 }

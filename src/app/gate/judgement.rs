@@ -35,7 +35,7 @@ impl<'a> Judgement<'a> {
                 (None, Err(_), Source::Url { .. }) => "endpoint".to_owned(),
                 (None, Err(_), _) => "adapter".to_owned(),
             };
-            let tested = Tested::new(name, attempt, &implementation.known_failures, its_cases, selection.is_partial);
+            let tested = Tested::new(name, attempt, implementation, its_cases, selection.is_partial);
             problems.extend(tested.problems());
             problems.extend(config.iter().flat_map(|config| config.baseline.newly_skipped(&tested)));
             problems.extend(config.iter().flat_map(|config| config.baseline.loosened(&tested, selection.is_usual)));

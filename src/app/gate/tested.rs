@@ -1,13 +1,14 @@
 //! One implementation's part of a run.
 
-use super::{Attempt, Problem, ProblemKind};
+use super::{Attempt, Implementation, Problem, ProblemKind};
 use crate::corpus::{Case, Graded};
-use crate::run::{Counts, Fit, KnownFailures, Power, Status};
+use crate::run::{Counts, Fit, Power, Status};
 
 #[derive(Debug)]
 pub struct Tested<'a> {
     pub name: String,
     pub attempt: &'a Attempt<'a>,
+    pub(super) implementation: &'a Implementation,
     /// Every case that it has, chosen or not.
     pub(super) all: &'a [&'a Case],
     pub(super) known: Fit<'a>,
@@ -18,21 +19,21 @@ impl<'a> Tested<'a> {
     pub(super) fn new(
         name: String,
         attempt: &'a Attempt<'a>,
-        known_failures: &'a KnownFailures,
+        implementation: &'a Implementation,
         all: &'a [&'a Case],
         is_partial: bool,
     ) -> Self {
         let Ok(checked) = attempt else {
-            return Self { name, attempt, all, known: Fit::default(), power: Power::default() };
+            return Self { name, attempt, implementation, all, known: Fit::default(), power: Power::default() };
         };
-        let known = Fit::of(known_failures, checked, all);
+        let known = Fit::of(&implementation.known_failures, checked, all);
         let power = match &checked.results[..] {
             // All that was chosen has drifted, or is another implementation's.
             [] => Power::default(),
             results if is_partial => Power::of_part(results),
             _ => checked.power(&|graded| known.cover(graded).is_some()),
         };
-        Self { name, attempt, all, known, power }
+        Self { name, attempt, implementation, all, known, power }
     }
 
     /// Whether what ran is a sample that `init` wrote.

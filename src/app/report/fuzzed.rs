@@ -67,10 +67,9 @@ impl FuzzReport<'_> {
             _ if self.fuzzed.conforms() => {
                 self.fuzzed.unchecked.iter().map(|line| format!("Not checked: {line}.\n")).collect()
             }
-            _ if summary.passed > 0 => {
+            _ if !self.fuzzed.gaps.is_empty() => {
                 self.fuzzed.gaps.iter().map(|gap| format!("TOO LITTLE RAN {}\n\n", gap.replace('\n', "\n  "))).collect()
             }
-            _ if summary.known_failures > 0 => "No case passed, which is no pass.\n\n".to_owned(),
             _ => "No case ran, which is no pass: it takes no suite that can be generated, or skipped every case.\n\n"
                 .to_owned(),
         };

@@ -57,6 +57,8 @@ impl Launch {
     pub(super) fn secrets(&self) -> Secrets {
         let inherited =
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        // Among so many, a short value is more likely a plain word than a secret.
+        let inherited = inherited.filter(|(_, value): &(String, String)| value.len() >= 8);
         Secrets::new(&self.command, inherited.chain(self.env.clone()))
     }
 
