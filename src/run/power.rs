@@ -66,11 +66,16 @@ impl Power {
         if !power.gaps.is_empty() {
             return power;
         }
-        let (main, kind) = (main_suite(hello), without_limits(hello.traits));
+        let main = main_suite(hello);
         let waits = results.iter().any(|graded| graded.case.suite == Suite::Acquire && skip_reason(graded).is_none());
         let is_judged = |suite| suite == main || (waits && suite == Suite::Acquire);
+        // At a quota that it takes, max_tokens rules out only costs that it cannot be given.
+        let kind = |case: &Case| Traits {
+            max_tokens: hello.traits.max_tokens.filter(|_| case.is_scenario()),
+            ..without_limits(hello.traits)
+        };
         let binds =
-            |case: &Case| is_judged(case.suite) && !case.is_exact_only() && outside_traits(case, &kind).is_none();
+            |case: &Case| is_judged(case.suite) && !case.is_exact_only() && outside_traits(case, &kind(case)).is_none();
         // Each of the user's quotas must be checked in its own right.
         let mut pools: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for graded in results.iter().filter(|graded| binds(graded.case)) {
