@@ -5,7 +5,7 @@ use std::fmt;
 
 use crate::core::{Output, Traits};
 use crate::corpus::{Failure, Graded, bounds};
-use crate::grade::{Mismatch, Strictness};
+use crate::grade::{Mismatch, Severity, Strictness};
 
 /// One way to fail. Its text is stored in baselines, so it never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,13 +25,6 @@ pub enum Harm {
 /// Each harm in a case, with the number of steps that show it.
 pub type Harms = BTreeMap<Harm, usize>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    WrongReport,
-    WrongDenial,
-    WrongAdmission,
-}
-
 impl Harm {
     fn of(mismatch: &Mismatch) -> Self {
         match (mismatch.output, mismatch.got > mismatch.accepted.high) {
@@ -44,9 +37,10 @@ impl Harm {
         }
     }
 
+    /// One bug often spoils both a balance and a wait, so all wrong reports count alike.
     pub fn severity(self) -> Severity {
         match self {
-            Self::ReportsTooLow(_) | Self::ReportsTooHigh(_) => Severity::WrongReport,
+            Self::ReportsTooLow(_) | Self::ReportsTooHigh(_) => Severity::WrongAdvice,
             Self::RefusesWrongly | Self::ServesTooLate | Self::DeniesTooMuch => Severity::WrongDenial,
             Self::AcceptsBadInput | Self::ServesTooEarly | Self::AllowsTooMuch | Self::Breaks => {
                 Severity::WrongAdmission

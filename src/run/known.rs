@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::check::Checked;
-use super::harm::{Harm, Harms, Severity, harms, in_order};
+use super::harm::{Harm, Harms, harms, in_order};
 use crate::corpus::{Case, Grade, Graded, IdPattern, Suite};
 use crate::faults;
+use crate::grade::Severity;
 
 /// How a case failed when it was accepted: the text of each [`Harm`], with the number of steps that showed it.
 pub type Accepted = BTreeMap<String, usize>;
@@ -129,7 +130,7 @@ fn worse_than_reason(harms: &[Harm], reason: &str, of_fault: Option<Severity>) -
     let (harm, worst) = match first_wrong {
         Some("denied, and must be allowed") => (*harms.first()?, Severity::WrongDenial),
         Some(wrong) if ["tokens_", "deficit ", "can_satisfy ", "wait_"].iter().any(|name| wrong.starts_with(name)) => {
-            (*harms.first()?, Severity::WrongReport)
+            (*harms.first()?, Severity::WrongAdvice)
         }
         _ => (*harms.iter().max()?, of_fault?),
     };
@@ -140,7 +141,7 @@ fn worse_than_reason(harms: &[Harm], reason: &str, of_fault: Option<Severity>) -
 fn worst_of(reason: &str, checked: &Checked<'_>) -> Option<Severity> {
     if ["waits are rounded up to whole", "balances are reported as whole"].iter().any(|start| reason.starts_with(start))
     {
-        return Some(Severity::WrongReport);
+        return Some(Severity::WrongAdvice);
     }
     let (fault, traits) = (faults::all().find(|fault| fault.description == reason)?, checked.hello.traits);
     let models: Vec<_> = fault.models(traits).collect();

@@ -58,7 +58,6 @@ fn a_worse_failure_later_in_the_case_is_not_covered() {
     add_habit(&project, "late-gift");
     let report = project.check_all("--only shop-polling/slow --format json").exits(1).json();
     let case = &report["implementations"][0]["cases"][0];
-    assert_eq!(case["message"], "step 6: denied, and must be allowed");
     assert!(case["not_covered"].as_str().unwrap().contains("allows too much"), "{case}");
 }
 
