@@ -37,8 +37,8 @@ mod traffic;
 #[doc(hidden)]
 pub use crate::app::cli::main;
 pub use crate::core::{
-    Answer, Decision, Field, Input, InvalidInput, NonNegative, Outcome, Positive, QueueOrder, Refill, Remaining,
-    Starts, Traits, decide,
+    Answer, Decision, Field, Input, InvalidInput, NonNegative, Outcome, Positive, Refill, Remaining, Starts, Traits,
+    decide,
 };
 pub use crate::corpus::Suite;
 pub use crate::drivers::{Limiter, Setup};

@@ -27,5 +27,5 @@ pub use outcome::Outcome;
 pub use quota::{Action, Quota};
 pub use rate::{MAX_WHOLE, Rate};
 pub use time::{Nanos, Period};
-pub use traits::{QueueOrder, Refill, Remaining, Starts, Traits};
+pub use traits::{Refill, Remaining, Starts, Traits};
 pub use units::{Seconds, Tokens, TokensPerSecond};

@@ -51,18 +51,8 @@ pub struct Traits {
     pub max_idle_s: Option<Positive>,
     /// The most keys that it remembers.
     pub max_keys: Option<Positive>,
-    /// Which waiter is served next.
-    pub queue_order: QueueOrder,
-}
-
-/// Which waiter is served next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum QueueOrder {
-    /// The one that has waited longest, or near enough that none is starved.
-    Arrival,
-    /// The one that asks for least.
-    Cheapest,
+    /// False: waiters are served in no set order, so one can be starved.
+    pub fair: bool,
 }
 
 /// What a new bucket holds.
@@ -118,7 +108,7 @@ impl Default for Traits {
             max_period_s: None,
             max_idle_s: None,
             max_keys: None,
-            queue_order: QueueOrder::Arrival,
+            fair: true,
         }
     }
 }
@@ -152,7 +142,7 @@ impl Traits {
             ),
             (self.float_timestamp, "Its timestamp is rounded, so a burst within one instant may lose its last token."),
             (self.rate_tolerance > 0.0, "Its rate may be off by as much as its rate_tolerance."),
-            (self.queue_order == QueueOrder::Cheapest, "Small waiters go first, so a large one can be starved."),
+            (!self.fair, "Waiters are served in no set order, so one can be starved."),
             (self.max_keys.is_some(), "With more keys than its max_keys, a drained key may come back full."),
         ];
         ways.into_iter().filter_map(|(declared, sentence)| declared.then_some(sentence)).collect()

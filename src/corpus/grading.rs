@@ -124,9 +124,7 @@ pub fn bounds<'a>(
     let terms = Terms { epoch: epoch.unwrap_or(terms.epoch), ..terms };
     let all_at_once = match (&case.scenario, answers) {
         (Scenario::Step(input, _), [answer]) => vec![Grader::step(input, answer, terms)],
-        (Scenario::Trace(trace), _) if case.suite == Suite::Queue => {
-            queue::bounds(trace, answers, Grader::new(trace.quota, terms))
-        }
+        (Scenario::Trace(trace), _) if case.suite == Suite::Queue => queue::bounds(trace, answers, terms),
         _ => Vec::new(),
     };
     let of_trace = case.trace().filter(|_| case.suite != Suite::Queue).into_iter().flat_map(move |trace| {

@@ -30,7 +30,7 @@ pub use generator::Generator;
 pub use grading::{Failure, Grade, Graded, bounds, grade};
 pub use pattern::IdPattern;
 pub use replay::Played;
-pub use reply::{Breakage, Broken, Reply, check_shape};
+pub use reply::*;
 pub use scope::outside_traits;
 pub use simpler::{complexity, neighbours};
 pub use suite::Suite;

@@ -2,8 +2,8 @@
 //! had made all the calls. What is left to check here is cancelling, and that none is starved.
 
 use super::trace::Trace;
-use crate::core::{Action, Answer, Nanos, QueueOrder, Seconds, Tokens};
-use crate::grade::{Bounds, Grader, Observation, Span};
+use crate::core::{Action, Answer, Nanos, Seconds, Tokens};
+use crate::grade::{Bounds, Grader, Observation, Span, Terms};
 
 const NEVER: Seconds = Seconds(f64::INFINITY);
 
@@ -22,9 +22,10 @@ struct Waiter<'a> {
 }
 
 /// The bounds of each waiter, in the order of the steps.
-pub(super) fn bounds(trace: &Trace, answers: &[Answer], mut grader: Grader<'_>) -> Vec<Bounds> {
+pub(super) fn bounds(trace: &Trace, answers: &[Answer], terms: Terms<'_>) -> Vec<Bounds> {
+    let mut grader = Grader::new(trace.quota, terms);
     let waiters = trace.steps().zip(answers).map(|(step, answer)| Waiter::new(Nanos(step.at_ns), step.action, answer));
-    let (mut waiters, order_served): (Vec<_>, _) = (waiters.collect(), grader.traits().queue_order);
+    let mut waiters: Vec<_> = waiters.collect();
     let mut order: Vec<_> = (0..waiters.len()).collect();
     let place = |index: usize| (waiters[index].left.0, waiters[index].cancelled);
     order.sort_by(|&one, &other| place(one).partial_cmp(&place(other)).unwrap_or(std::cmp::Ordering::Equal));
@@ -55,14 +56,12 @@ pub(super) fn bounds(trace: &Trace, answers: &[Answer], mut grader: Grader<'_>) 
                 ahead.unreturned = false;
             }
             for other in still_waiting {
-                if order_served == QueueOrder::Cheapest && cost < waiters[other].cost {
-                    continue;
-                }
                 waiters[other].see_served(arrived, cost, left, capacity);
             }
             grader.observe(observation).granted
         };
-        all[index].granted = if starved_at < left { Span { low: arrived, high: starved_at } } else { granted };
+        all[index].granted =
+            if terms.traits.fair && starved_at < left { Span { low: arrived, high: starved_at } } else { granted };
     }
     all
 }

@@ -35,13 +35,6 @@ impl<'a> Grader<'a> {
         })
     }
 
-    pub fn traits(&self) -> &'a Traits {
-        match &self.0 {
-            Method::Tolerant(envelope) => envelope.terms.traits,
-            Method::Exact(_, traits) => traits,
-        }
-    }
-
     /// What was acceptable at this observation. Grading carries on from the limiter's own verdict, also a wrong one:
     /// tokens that it should not have given are written off, so that each later violation is a new one.
     #[inline]

@@ -28,13 +28,13 @@ impl Envelope<'_> {
         let at_once = Seconds::ZERO - noise;
         let shortest = if balance.high >= needed { at_once } else { lacking / self.pace.fastest - self.early_tick() };
         let longest = if balance.low >= needed {
-            self.resolution()
+            self.resolution() + noise
         } else {
             let deficit = needed - self.cut_for_report(balance).low;
             let by_batches = self.pace.longest_for_batches(deficit).map(|batches| batches + noise + self.resolution());
             by_batches.into_iter().fold(self.longest_wait(deficit + token_noise(self.capacity)), Seconds::min)
         };
-        let wait = Span { low: shortest.max(at_once), high: longest.max(noise) };
+        let wait = Span { low: shortest.max(at_once), high: longest };
         let bounds = Bounds { granted: wait.map(|wait| began.since(Nanos(0)) + wait), ..Bounds::ANY };
         if let Some(granted_ns) = granted_ns {
             // A limiter that reserves counts from when the tokens were due, and one that polls from when it woke.

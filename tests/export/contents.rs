@@ -61,7 +61,7 @@ fn sums_are_those_of_the_files() {
 fn is_deterministic_and_small() {
     let files = Project::exported(&[]).files();
     assert!(files == Project::exported(&[]).files());
-    assert!(files.iter().map(|(_, text)| text.len()).sum::<usize>() < 6 << 20, "too large to vendor");
+    assert!(files.iter().map(|(_, text)| text.len()).sum::<usize>() < 11 << 20, "too large to vendor");
 }
 
 fn every_format_holds_every_case() {
@@ -69,7 +69,8 @@ fn every_format_holds_every_case() {
     let lines = project.lines("cases.jsonl");
     assert!(serde_json::from_str::<Vec<Value>>(&project.read("cases.json")).unwrap() == lines);
     assert!(lines.iter().map(|case| &case["id"]).eq(corpus.cases().iter().map(|case| &case.id)));
-    let in_csv = ["step.csv", "validation.csv", "trace.csv"].into_iter().flat_map(|name| rows(&project, name));
+    let in_csv =
+        ["step.csv", "validation.csv", "trace.csv", "waiting.csv"].into_iter().flat_map(|name| rows(&project, name));
     let a_row_a_step =
         corpus.cases().iter().flat_map(|case| vec![&case.id; case.trace().map_or(1, |trace| trace.step_count())]);
     assert!(in_csv.map(|row| row["id"].clone()).eq(a_row_a_step.cloned()));

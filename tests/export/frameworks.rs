@@ -28,7 +28,7 @@ const FRAMEWORKS: [Framework; 4] = [
         run: pytest,
         sample: "sample_bucket.py",
         refill: ["elapsed * self._refill_rate", "elapsed * self._refill_rate // 1"],
-        wait: "deficit / self._refill_rate",
+        wait: "tokens / self._refill_rate",
     },
     Framework {
         name: "node",
@@ -36,7 +36,7 @@ const FRAMEWORKS: [Framework; 4] = [
         run: |project| Ran::of(tool(project, "node").args(["--test", "bucketproof.test.mjs"])),
         sample: "sample-bucket.mjs",
         refill: ["elapsed * this.#quota.refillRate", "Math.floor(elapsed * this.#quota.refillRate)"],
-        wait: "deficit / refillRate",
+        wait: "tokens / this.#quota.refillRate",
     },
     Framework {
         name: "go",
@@ -44,7 +44,7 @@ const FRAMEWORKS: [Framework; 4] = [
         run: |project| Ran::of(tool(project, "go").args(["test", "bucketproof_test.go", "sample_bucket_test.go"])),
         sample: "sample_bucket_test.go",
         refill: ["elapsed*l.refillRate", "math.Floor(elapsed*l.refillRate)"],
-        wait: "decision.Deficit/l.refillRate",
+        wait: "tokens/l.refillRate",
     },
     Framework {
         name: "junit",
@@ -52,12 +52,12 @@ const FRAMEWORKS: [Framework; 4] = [
         run: junit,
         sample: "RateLimiter.java",
         refill: ["elapsed * refillRate", "Math.floor(elapsed * refillRate)"],
-        wait: "deficit / refillRate",
+        wait: "tokens / refillRate",
     },
 ];
 
 pub fn all() -> Vec<Trial> {
-    let mut all = trials![&["pytest"] => a_coarse_limiter_passes_the_cases_tagged_for_it, skipping_everything_fails];
+    let mut all = trials![&["pytest"] => the_scenarios_at_a_quota_are_exported, a_coarse_limiter_passes_the_cases_tagged_for_it, skipping_everything_fails];
     for framework in FRAMEWORKS {
         let tests = [
             ("passes_the_sample", passes_the_sample as fn(Framework)),
@@ -106,6 +106,7 @@ fn fails_a_short_wait(framework: Framework) {
     project.edit(framework.sample, framework.wait, &format!("0.999 * {}", framework.wait));
     let output = (framework.run)(&project).exits(1).stdout;
     assert!(output.contains("wait_seconds is 0.4995, and must be 0.5") && !output.contains("allowed is"), "{output}");
+    assert!(output.contains("served at 1.4985") && output.contains("s, not 1.5 s"), "{output}");
 }
 
 /// As `docs/export.md` advises for a limiter on a one-second clock.
@@ -121,4 +122,16 @@ fn skipping_everything_fails() {
     let project = Project::exported(&["--tests", "pytest"]);
     project.edit("test_bucketproof.py", "case[\"suite\"] in SUITES", "False");
     assert!(pytest(&project).exits(1).stdout.contains("proves nothing"));
+}
+
+fn the_scenarios_at_a_quota_are_exported() {
+    let project =
+        Project::exported(&["--tests", "pytest", "--capacity", "20", "--rate", "100/min", "--generate", "20"]);
+    for case in [project.lines("cases.jsonl"), project.lines("generated.jsonl")].concat() {
+        let quota = if case["input"].is_object() { &case["input"] } else { &case };
+        assert_eq!((quota["capacity"].as_f64(), quota["refill_rate"].as_f64()), (Some(20.0), Some(100.0 / 60.0)));
+    }
+    pytest(&project).exits(0);
+    project.edit("sample_bucket.py", FRAMEWORKS[0].refill[0], FRAMEWORKS[0].refill[1]);
+    assert!(pytest(&project).exits(1).stdout.contains("refill/part-token-survives@20:100/60"));
 }

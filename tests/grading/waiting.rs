@@ -53,13 +53,13 @@ fn waiters_may_be_served_in_any_order_but_each_in_its_turn() {
 
 #[test]
 fn a_waiter_is_starved_once_later_ones_have_taken_more_than_the_capacity() {
-    let overtaken_by = |count: u32, order| {
+    let overtaken_by = |count: u32, fair: bool| {
         let small = (1..=count).map(|turn| (f64::from(turn) - 0.5, 1.0, NEVER, f64::from(turn)));
         let waiters: Vec<_> = [DRAIN, (0.0, 2.0, NEVER, f64::from(count) + 2.0)].into_iter().chain(small).collect();
-        graded("queue", json!({"queue_order": order}), &waiters)
+        graded("queue", json!({"fair": fair}), &waiters)
     };
-    assert_eq!([overtaken_by(2, "arrival"), overtaken_by(3, "cheapest")], ["Pass"; 2]);
-    assert_eq!(overtaken_by(3, "arrival"), "step 2: served at 5 s, and must be served by 3 s");
+    assert_eq!([overtaken_by(2, true), overtaken_by(3, false)], ["Pass"; 2]);
+    assert_eq!(overtaken_by(3, true), "step 2: served at 5 s, and must be served by 3 s");
 }
 
 #[test]

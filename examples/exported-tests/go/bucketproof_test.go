@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -17,10 +18,10 @@ import (
 
 // ---- PLUG IN YOUR LIMITER: import it above, and change this section alone. ----
 
-// Most limiters can take "trace" alone. Only "step" and "validation" call decide.
+// The suites that your limiter can serve. Only "step" and "validation" call decide.
 var suites = map[string]bool{
 	"step": true, "validation": true, "trace": true,
-	"rewind": true, "keys": true, "retune": true, "race": true,
+	"rewind": true, "keys": true, "retune": true, "race": true, "acquire": true,
 }
 
 // A coarse limiter can ask for tags: "whole-tokens", "whole-seconds" or "unit-cost".
@@ -38,6 +39,15 @@ func newSubject(q quota, now func() time.Time) (subject, error) {
 
 func (s subject) take(key string, requestCount float64) outputs {
 	return outputsOf(s.limiter.Take(key, requestCount))
+}
+
+// acquire returns once it is served. It waits with sleep, which moves the clock on.
+func (s subject) acquire(requestCount float64, sleep func(time.Duration)) error {
+	s.limiter.After = func(wait time.Duration) <-chan time.Time {
+		sleep(wait)
+		return time.After(0)
+	}
+	return s.limiter.Acquire(context.Background(), "", requestCount)
 }
 
 func (s subject) retune(q quota) error {
@@ -117,8 +127,9 @@ func TestBucketproof(t *testing.T) {
 			t.Run(c.ID, c.run)
 		}
 	}
-	if !groups["full-bucket"] || !groups["partial-refill"] {
-		t.Error("a run that skips all of full-bucket or partial-refill proves nothing")
+	ofCorpus, ofQuota := groups["full-bucket"] && groups["partial-refill"], groups["burst"] && groups["refill"]
+	if !ofCorpus && !ofQuota && !groups["acquire"] {
+		t.Error("a run that skips the main groups proves nothing")
 	}
 }
 
@@ -165,11 +176,19 @@ func (c testCase) runTrace(t *testing.T) {
 		t.Fatal(err)
 	}
 	for index, step := range c.Steps {
-		now = epoch.Add(step.AtNs)
+		if at := epoch.Add(step.AtNs); c.Suite != "acquire" || at.After(now) {
+			now = at
+		}
 		place := fmt.Sprintf("step %d, taking %v at %v s", index+1, step.RequestCount, step.AtNs.Seconds())
 		if step.Retune != nil {
 			if err := s.retune(*step.Retune); err != nil {
 				t.Fatal(err)
+			}
+		} else if c.Suite == "acquire" {
+			err := s.acquire(step.RequestCount, func(wait time.Duration) { now = now.Add(wait) })
+			served, due := now.Sub(epoch).Seconds(), step.Expect["granted_ns"].(float64)/1e9
+			if err != nil || math.Abs(served-due) > c.Tolerance.Seconds {
+				t.Fatalf("%s: served at %v s, not %v s (error: %v)\n%s", place, served, due, err, c.Why)
 			}
 		} else if !c.compare(t, step.expectation, step.play(s), place) {
 			return

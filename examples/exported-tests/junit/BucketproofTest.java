@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -25,9 +26,9 @@ class BucketproofTest {
   /** The folder that holds cases.jsonl, from where the tests are run. */
   private static final Path FOLDER = Path.of(System.getProperty("bucketproof.dir", "."));
 
-  /** Most limiters can take "trace" alone. Only "step" and "validation" call decide. */
+  /** The suites that your limiter can serve. Only "step" and "validation" call decide. */
   private static final Set<String> SUITES =
-      Set.of("step", "validation", "trace", "rewind", "keys", "retune", "race");
+      Set.of("step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire");
 
   /** A coarse limiter can ask for tags: "whole-tokens", "whole-seconds" or "unit-cost". */
   private static boolean supports(Map<?, ?> testCase) {
@@ -44,6 +45,11 @@ class BucketproofTest {
 
     Map<String, ?> take(String key, double requestCount) {
       return outputs(limiter.take(key, requestCount));
+    }
+
+    /** Returns once it is served. It waits with {@code sleepNanos}, which moves the clock on. */
+    void acquire(double requestCount, LongConsumer sleepNanos) {
+      sleepNanos.accept(limiter.reserve("", requestCount).toNanos());
     }
 
     void retune(Map<?, ?> quota) {
@@ -78,11 +84,12 @@ class BucketproofTest {
 
   @Test
   void theMainGroupsRun() throws IOException {
-    var ids = cases().filter(each -> supports(each)).map(each -> (String) each.get("id")).toList();
-    for (String group : List.of("full-bucket/", "partial-refill/")) {
-      boolean runs = ids.stream().anyMatch(id -> id.startsWith(group));
-      assertTrue(runs, "a run that skips all of " + group + " proves nothing");
-    }
+    var ids = cases().filter(each -> supports(each)).map(each -> (String) each.get("id"));
+    var groups = ids.map(id -> id.split("/")[0]).toList();
+    boolean runs = groups.containsAll(List.of("full-bucket", "partial-refill"))
+        || groups.containsAll(List.of("burst", "refill"))
+        || groups.contains("acquire");
+    assertTrue(runs, "a run that skips the main groups proves nothing");
   }
 
   @TestFactory
@@ -119,7 +126,18 @@ class BucketproofTest {
     var subject = new Subject(testCase, now::get);
     for (int index = 0; index < steps.size(); index++) {
       var step = (Map<?, ?>) steps.get(index);
-      now.set(epochNanos + (long) number(step, "at_ns"));
+      long atNanos = epochNanos + (long) number(step, "at_ns");
+      if (testCase.get("suite").equals("acquire")) {
+        now.accumulateAndGet(atNanos, Math::max);
+        subject.acquire(number(step, "request_count"), now::addAndGet);
+        double served = (now.get() - epochNanos) / 1e9;
+        double due = number((Map<?, ?>) step.get("expect"), "granted_ns") / 1e9;
+        double tolerance = number((Map<?, ?>) testCase.get("tolerance"), "seconds");
+        assertTrue(Math.abs(served - due) <= tolerance, "%s, step %s: served at %s s, not %s s%n%s"
+            .formatted(testCase.get("id"), index + 1, served, due, testCase.get("why")));
+        continue;
+      }
+      now.set(atNanos);
       if (step.get("retune") instanceof Map<?, ?> quota) {
         subject.retune(quota);
         continue;

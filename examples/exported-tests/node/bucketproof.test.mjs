@@ -10,8 +10,8 @@ import { test } from "node:test";
 
 import { RateLimiter } from "../../node/bucket.mjs";
 
-// Most limiters can take "trace" alone. Only "step" and "validation" call decide().
-const SUITES = ["step", "validation", "trace", "rewind", "keys", "retune", "race"];
+// The suites that your limiter can serve. Only "step" and "validation" call decide().
+const SUITES = ["step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire"];
 
 /**
  * A coarse limiter can ask for tags: "whole-tokens", "whole-seconds" or "unit-cost".
@@ -22,16 +22,22 @@ function supports(testCase) {
 }
 
 /**
- * A new, full bucket that reads the time from `nowNs`.
+ * A new, full bucket that reads the time from `nowNs`, and waits with `sleep`.
  * In what take() returns only `allowed` is required; other outputs are compared when given.
  * @param {Json} quota
  * @param {() => bigint} nowNs
- * @returns {Promise<{ take(key: string, requestCount: number): Json, retune(quota: Json): unknown }>}
+ * @param {(ms: number) => Promise<void>} sleep
+ * @returns {Promise<{
+ *   take(key: string, requestCount: number): Json,
+ *   acquire(requestCount: number): Promise<unknown>,
+ *   retune(quota: Json): unknown,
+ * }>}
  */
-async function newSubject(quota, nowNs) {
-  const limiter = new RateLimiter(quota.capacity, quota.refill_rate, nowNs);
+async function newSubject(quota, nowNs, sleep) {
+  const limiter = new RateLimiter(quota.capacity, quota.refill_rate, nowNs, sleep);
   return {
     take: (key, requestCount) => limiter.take(key, requestCount),
+    acquire: (requestCount) => limiter.acquire("", requestCount),
     retune: (next) => limiter.retune(next.capacity, next.refill_rate),
   };
 }
@@ -59,10 +65,10 @@ const cases = [new URL("cases.jsonl", import.meta.url), ...[generated].filter(ex
   .map((line) => JSON.parse(line));
 
 test("the main groups run", () => {
-  for (const group of ["full-bucket/", "partial-refill/"]) {
-    const runs = cases.some((testCase) => testCase.id.startsWith(group) && supports(testCase));
-    assert.ok(runs, `a run that skips all of ${group} proves nothing`);
-  }
+  const groups = new Set(cases.filter(supports).map((testCase) => testCase.id.split("/")[0]));
+  const main = [["full-bucket", "partial-refill"], ["burst", "refill"], ["acquire"]];
+  const runs = main.some((each) => each.every((group) => groups.has(group)));
+  assert.ok(runs, "a run that skips the main groups proves nothing");
 });
 
 for (const testCase of cases) {
@@ -76,9 +82,19 @@ for (const testCase of cases) {
 async function runTrace(testCase) {
   const epochNs = BigInt(testCase.epoch_s) * 1_000_000_000n;
   let nowNs = epochNs;
-  const subject = await newSubject(testCase, () => nowNs);
+  const sleep = async (/** @type {number} */ ms) => void (nowNs += BigInt(Math.ceil(ms * 1e6)));
+  const subject = await newSubject(testCase, () => nowNs, sleep);
   for (const [index, step] of testCase.steps.entries()) {
-    nowNs = epochNs + BigInt(step.at_ns);
+    const atNs = epochNs + BigInt(step.at_ns);
+    if (testCase.suite === "acquire") {
+      if (atNs > nowNs) nowNs = atNs;
+      await subject.acquire(step.request_count);
+      const [served, due] = [Number(nowNs - epochNs) / 1e9, step.expect.granted_ns / 1e9];
+      const problem = `step ${index + 1}: served at ${served} s, not ${due} s\n${testCase.why}`;
+      assert.ok(Math.abs(served - due) <= testCase.tolerance.seconds, problem);
+      continue;
+    }
+    nowNs = atNs;
     if (step.retune) {
       await subject.retune(step.retune);
       continue;

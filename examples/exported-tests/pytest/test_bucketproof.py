@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pytest
 
@@ -16,8 +18,8 @@ Json = dict[str, Any]
 
 # ---- PLUG IN YOUR LIMITER: import it above, and change this section alone. ----
 
-# Most limiters can take "trace" alone. Only "step" and "validation" call decide().
-SUITES = {"step", "validation", "trace", "rewind", "keys", "retune", "race"}
+# The suites that your limiter can serve. Only "step" and "validation" call decide().
+SUITES = {"step", "validation", "trace", "rewind", "keys", "retune", "race", "acquire"}
 
 
 def supports(case: Json) -> bool:
@@ -34,6 +36,10 @@ class Subject:
     def take(self, key: str, request_count: float) -> Json:
         """Only "allowed" is required; other outputs are compared when given."""
         return self.limiter.take(key, request_count)._asdict()
+
+    def acquire(self, request_count: float) -> None:
+        """Returns once served. Meanwhile time.sleep moves the clock on."""
+        self.limiter.acquire("", request_count)
 
     def retune(self, quota: Json) -> None:
         self.limiter.retune(quota["capacity"], quota["refill_rate"])
@@ -63,7 +69,8 @@ CASES = read_cases()
 
 def test_the_main_groups_run() -> None:
     groups = {case["id"].split("/")[0] for case in CASES if supports(case)}
-    assert groups >= {"full-bucket", "partial-refill"}, "a run that skips these proves nothing"
+    main = ({"full-bucket", "partial-refill"}, {"burst", "refill"}, {"acquire"})
+    assert any(groups >= each for each in main), "a run that skips the main groups proves nothing"
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
@@ -72,6 +79,9 @@ def test_case(case: Json) -> None:
         pytest.skip("left out by supports()")
     if "steps" not in case:
         compare(case, case, decide(case["input"]), json.dumps(case["input"]))
+        return
+    if case["suite"] == "acquire":
+        run_acquire(case)
         return
     now_ns = epoch_ns = case["epoch_s"] * 10**9
     subject = Subject(case, lambda: now_ns)
@@ -83,6 +93,24 @@ def test_case(case: Json) -> None:
         place = f"step {number}, taking {step['request_count']} at {step['at_ns'] / 1e9} s"
         if not compare(case, step, play(subject, step), place):
             return
+
+
+def run_acquire(case: Json) -> None:
+    at_ns = 0
+
+    def sleep(seconds: float) -> None:
+        nonlocal at_ns
+        at_ns += max(1, round(seconds * 1e9))
+
+    with patch.object(time, "sleep", sleep):
+        subject = Subject(case, lambda: case["epoch_s"] * 10**9 + at_ns)
+        for number, step in enumerate(case["steps"], 1):
+            at_ns = max(at_ns, step["at_ns"])
+            subject.acquire(step["request_count"])
+            due_ns = step["expect"]["granted_ns"]
+            if abs(at_ns - due_ns) > case["tolerance"]["seconds"] * 1e9:
+                problem = f"step {number}: served at {at_ns / 1e9} s, not {due_ns / 1e9} s"
+                pytest.fail(f"{problem}\n{case['why']}", pytrace=False)
 
 
 def play(subject: Subject, step: Json) -> Json:

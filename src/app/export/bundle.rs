@@ -17,11 +17,12 @@ use crate::drivers::child::check_interrupt;
 pub(super) const GENERATED: &str = "generated.jsonl";
 pub(super) const SCHEMA_FOLDER: &str = "schemas";
 const LINES: &str = "cases.jsonl";
-const SCHEMAS: [(&str, &str); 4] = [
+const SCHEMAS: [(&str, &str); 5] = [
     ("case", include_str!("../../../goldens/schemas/case.schema.json")),
     ("golden", include_str!("../../../goldens/schemas/golden.schema.json")),
     ("manifest", include_str!("../../../goldens/schemas/manifest.schema.json")),
     ("protocol", include_str!("../../../goldens/schemas/protocol.schema.json")),
+    ("scenarios", include_str!("../../../goldens/schemas/scenarios.schema.json")),
 ];
 
 pub(super) fn write(folder: &Path, cases: &[Case], generated: Option<Generated>) -> Result<Manifest> {

@@ -51,7 +51,12 @@ impl QuotaScenario {
 fn tags_for_export(trace: &Trace) -> impl Iterator<Item = String> + use<> {
     let tags = [
         ("whole-tokens", trace.costs().chain([trace.quota.capacity]).all(|tokens| tokens.get().fract() == 0.0)),
-        ("whole-seconds", trace.runs.iter().all(|run| run.at.0 % SECOND == 0 && run.every.0 % SECOND == 0)),
+        (
+            "whole-seconds",
+            trace.runs.iter().all(|run| {
+                !matches!(run.action, Action::Acquire { .. }) && run.at.0 % SECOND == 0 && run.every.0 % SECOND == 0
+            }),
+        ),
         ("unit-cost", trace.costs().all(|cost| cost.get() == 1.0)),
     ];
     tags.into_iter().filter(|(_, holds)| *holds).map(|(tag, _)| tag.to_owned())
