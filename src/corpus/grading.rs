@@ -82,6 +82,10 @@ pub fn grade(case: &Case, reply: &Reply, traits: &Traits, strictness: Strictness
         (Reply::Invalid(field), _) => {
             Failure::Refused(format!("refused naming {}, and is valid", name(field.as_deref())))
         }
+        (Reply::Recorded(recording), _) => match case.trace().and_then(|trace| recording.first_wrong(trace.quota)) {
+            Some((mismatch, _)) => Failure::Wrong(mismatch),
+            None => return Grade::Pass,
+        },
         (Reply::Answers(_), Scenario::Validation(input, _)) => Failure::Accepted(input.field()),
         (Reply::Answers(answers), _) => match check_shape(answers, case) {
             Err(problem) => Failure::Broken(Breakage::Malformed, problem),

@@ -1,5 +1,11 @@
 //! What an implementation makes of a case.
 
+mod claim;
+mod recording;
+
+pub use claim::{Claim, Subject};
+pub use recording::{Exchange, Recording};
+
 use super::case::{Case, Scenario};
 use super::suite::Suite;
 use crate::core::{Action, Answer, Output, decide};
@@ -8,6 +14,8 @@ use crate::core::{Action, Answer, Output, decide};
 pub enum Reply {
     /// An answer for each step; one for a step case.
     Answers(Vec<Answer>),
+    /// What a running service did, on the real clock.
+    Recorded(Recording),
     /// The input was refused, and this field named.
     Invalid(Option<String>),
     Unsupported(String),

@@ -21,7 +21,7 @@ pub(super) fn hide_in(reply: &mut Reply, secrets: &Secrets) {
             [problem, stderr].into_iter().for_each(|text| secrets.hide(text))
         }
         Reply::Unsupported(text) | Reply::Invalid(Some(text)) => secrets.hide(text),
-        Reply::Answers(_) | Reply::Invalid(None) => {}
+        Reply::Answers(_) | Reply::Recorded(_) | Reply::Invalid(None) => {}
     }
 }
 

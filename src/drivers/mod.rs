@@ -8,6 +8,7 @@ mod driver;
 #[cfg(feature = "cli")]
 pub mod http;
 mod in_process;
+mod measured;
 #[cfg(feature = "cli")]
 pub mod process;
 mod protocol;
@@ -16,4 +17,5 @@ pub mod redis;
 
 pub use driver::{Driver, DriverError};
 pub use in_process::{InProcess, Limiter, Setup};
+pub use measured::{Fits, Measured, MeasuredCause};
 pub use protocol::{DECIDE_PATH, Hello, SentQuota, SentStep, write_request};

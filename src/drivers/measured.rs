@@ -1,0 +1,82 @@
+//! What a run on the real clock showed, beyond each case's grade.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::core::{Number, Rate};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Measured {
+    pub requests: usize,
+    /// The quotas that fit every verdict. `None` if no token bucket does.
+    pub fits: Option<Fits>,
+    /// Why a quota that is one token or 10% off might have passed too, and what to do about it.
+    pub undecided: Option<String>,
+    #[serde(skip)]
+    pub causes: Vec<MeasuredCause>,
+    /// What a pass would not speak for.
+    #[serde(skip)]
+    pub unchecked: Vec<String>,
+}
+
+/// Each from the least to the most. An end that was not found is 0 or infinite, which JSON has as null.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Fits {
+    pub capacity: [f64; 2],
+    /// In tokens a second.
+    pub refill_rate: [f64; 2],
+    /// The rate that was stated, whose period people read the measured one in.
+    #[serde(skip)]
+    pub stated: Rate,
+}
+
+/// A likely cause of failures, with its usual fix and the ids of the cases that it explains.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeasuredCause {
+    pub id: String,
+    pub cause: String,
+    pub fix: String,
+    pub cases: Vec<String>,
+}
+
+impl fmt::Display for Measured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.fits, self.requests) {
+            (_, 0) => f.write_str("nothing: no request was sent"),
+            (Some(fits), requests) => write!(f, "{fits}, from {requests} requests"),
+            (None, requests) => write!(f, "no capacity and rate were found that fit its {requests} answers"),
+        }
+    }
+}
+
+impl fmt::Display for Fits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stated = self.stated.to_string();
+        let per = stated.split_once('/').map_or("s", |(_, period)| period);
+        let per = match per {
+            "60s" => "min",
+            "3600s" => "h",
+            "86400s" => "day",
+            other => other,
+        };
+        let [slowest, fastest] = self.refill_rate.map(|rate| rate * self.stated.period.seconds());
+        let rates = [to_four_digits(slowest, f64::floor), to_four_digits(fastest, f64::ceil)];
+        write!(f, "capacity {}, rate {}", range(self.capacity, ""), range(rates, &format!("/{per}")))
+    }
+}
+
+fn range([low, high]: [f64; 2], unit: &str) -> String {
+    match (low > 0.0, high.is_finite()) {
+        _ if low == high => format!("{}{unit}", Number(low)),
+        (true, true) => format!("{} to {}{unit}", Number(low), Number(high)),
+        (true, false) => format!("at least {}{unit}", Number(low)),
+        (false, true) => format!("at most {}{unit}", Number(high)),
+        (false, false) => "unknown".to_owned(),
+    }
+}
+
+fn to_four_digits(value: f64, round: fn(f64) -> f64) -> f64 {
+    let exponent = value.log10().floor() - 3.0;
+    format!("{}e{exponent}", round(value / 10f64.powf(exponent))).parse().unwrap_or(value)
+}
