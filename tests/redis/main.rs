@@ -44,7 +44,7 @@ fn main() -> ExitCode {
         for &(needs, test) in clients::TESTS {
             add("clients", needs, test);
         }
-        for &(needs, test) in scripts::THIRD_PARTY_TESTS {
+        for &(needs, test) in scripts::THIRD_PARTY_TESTS.iter().chain(waiting::THIRD_PARTY_TESTS) {
             add("third_party", &[needs], test);
         }
     }

@@ -8,20 +8,20 @@ use bucketproof::internals::run::Checked;
 use crate::rig::{
     Rig, SAMPLE, SAMPLE_BINDING, Test, assert_conforms, assert_has, check_all, edited, failure, failures, trace,
 };
-use crate::third_party::{THROTTLED_PY, TRAEFIK, UPSTASH_2_0_8, UPSTASH_2_2_3};
+use crate::third_party::{THROTTLED_PY, UPSTASH_2_0_8, UPSTASH_2_2_3};
 
 crate::tests!(
     the_sample_passes_every_trace,
     the_manuals_binding_works,
     other_designs_pass,
     each_suite_finds_its_bug,
-    one_key_for_all_fails_unasked
+    one_key_for_all_fails_unasked,
+    a_wait_from_the_fill_time_passes
 );
 
 pub const THIRD_PARTY_TESTS: &[(&str, Test)] = &[
     (THROTTLED_PY.needs, ("throttled_py_loses_its_key_and_part_tokens", throttled_py_loses_its_key_and_part_tokens)),
     (UPSTASH_2_0_8.needs, ("only_old_upstash_charges_denials", only_old_upstash_charges_denials)),
-    (TRAEFIK.needs, ("traefik_reserves_rightly", traefik_reserves_rightly)),
 ];
 
 fn the_sample_passes_every_trace(rig: &Rig) {
@@ -64,7 +64,7 @@ fn other_designs_pass(rig: &Rig) {
     assert_conforms(&mut rig.start(one_at_a_time_by_arrival, binding));
 }
 
-fn failed_suites(checked: &Checked<'_>) -> Vec<Suite> {
+pub fn failed_suites(checked: &Checked<'_>) -> Vec<Suite> {
     Suite::ALL.into_iter().filter(|&suite| checked.failures().any(|graded| graded.case.suite == suite)).collect()
 }
 
@@ -87,12 +87,12 @@ fn one_key_for_all_fails_unasked(rig: &Rig) {
     assert_eq!((failed_suites(&checked), checked.hello.sample), (vec![Suite::Keys], false));
 }
 
-fn traefik_reserves_rightly(rig: &Rig) {
-    let checked = check_all(&mut TRAEFIK.start(rig.server, &[]));
-    assert!(checked.conforms(), "{}", failures(&checked));
-    assert!(checked.results.iter().any(|graded| graded.case.suite == Suite::Acquire && graded.grade == Grade::Pass));
-    let sleeps_half = ("tostring(wait_duration)", "tostring(wait_duration / 2)");
-    assert_eq!(failed_suites(&check_all(&mut TRAEFIK.start(rig.server, &[sleeps_half]))), [Suite::Acquire]);
+/// In doubles that is 1001 ms, not 1000.
+fn a_wait_from_the_fill_time_passes(rig: &Rig) {
+    let script = "if redis.call('INCR', 'calls') == 1 then return 0 end return math.ceil(ARGV[1] / ARGV[2] * ARGV[3])";
+    let binding = "args = ['{cost}', '{capacity}', '{fill_time_ms}']
+        reply = { allowed = { eq = 0 }, wait_seconds = { unit = 'ms' } }";
+    assert_eq!(failure(&mut rig.start(script, binding), trace(300.0, (1, 1), &[(0, 300.0), (0, 1.0)])), "");
 }
 
 fn throttled_py_loses_its_key_and_part_tokens(rig: &Rig) {
