@@ -16,6 +16,7 @@ crate::tests!(
     time_follows_the_case,
     transactions_follow_it,
     scripts_and_functions_follow_it,
+    a_script_for_each_call_does_not_pile_up,
     replies_are_the_servers_own,
     the_password_is_needed,
     what_cannot_follow_is_named,
@@ -137,6 +138,18 @@ fn scripts_and_functions_follow_it(rig: &Rig) {
     assert_eq!(pipeline(&mut client, "FCALL_RO ttl 1 k"), "5");
     proxied.say("step 2", 1010);
     assert_eq!(pipeline(&mut client, "FCALL_RO ttl 1 k"), "-2");
+}
+
+fn a_script_for_each_call_does_not_pile_up(rig: &Rig) {
+    let proxied = Proxied::start(rig);
+    let mut client = proxied.connect("");
+    ask(&mut client, &["SCRIPT", "LOAD", TIME_SCRIPT]);
+    for number in 0..600 {
+        assert_eq!(pipeline(&mut client, &format!("EVAL return({number}) 0")), number.to_string());
+    }
+    assert_eq!(pipeline(&mut client, &format!("EVALSHA {TIME_SHA} 1 k 5; PTTL k")), "[1800000000 0]; 5");
+    let info: redis::InfoDict = redis::cmd("INFO").arg("memory").query(&mut client).unwrap();
+    assert!(info.get::<usize>("number_of_cached_scripts").unwrap() < 600);
 }
 
 fn replies_are_the_servers_own(rig: &Rig) {

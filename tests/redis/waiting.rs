@@ -16,7 +16,7 @@ crate::tests!(a_delay_or_a_slot_passes, planted_bugs_fail, wrong_bindings);
 
 pub const THIRD_PARTY_TESTS: &[(&str, Test)] = &[
     (TRAEFIK.needs, ("traefik_reserves_rightly", traefik_reserves_rightly)),
-    (REDIS_RATE_LIMITERS.needs, ("redis_rate_limiters_forgets_after_30_s", redis_rate_limiters_forgets_after_30_s)),
+    (REDIS_RATE_LIMITERS.needs, ("redis_rate_limiters_is_20_ms_late", redis_rate_limiters_is_20_ms_late)),
 ];
 
 const TRAEFIK: ThirdParty =
@@ -82,9 +82,9 @@ fn traefik_reserves_rightly(rig: &Rig) {
     assert_eq!(failed_suites(&check_all(&mut TRAEFIK.start(rig.server, &[sleeps_half]))), [Suite::Acquire]);
 }
 
-fn redis_rate_limiters_forgets_after_30_s(rig: &Rig) {
+fn redis_rate_limiters_is_20_ms_late(rig: &Rig) {
     let checked = check_all(&mut REDIS_RATE_LIMITERS.start(rig.server, &[]));
-    assert!(checked.summary().passed > 0);
-    assert_has(&failures(&checked), &["SETEX bucket 30", "gave it 30 sXX"]);
+    assert_has(&failures(&checked), &["served at 5.02 s", "SETEX bucket 30"]);
+    let mended = check_all(&mut REDIS_RATE_LIMITERS.start(rig.server, &[("now + 20", "now")]));
+    assert!(mended.conforms(), "{}", failures(&mended));
 }
-

@@ -114,6 +114,8 @@ fn bounded_retries_are_named(rig: &Rig) {
         ("swap", "attempts=5", "after 5 attempts"),
         ("lock", "attempts=10", "after 10 attempts"),
     ];
+    let widest = failures(&check_some(&mut python(rig, "watch", "attempts=20"), &["race/sixty-four-all-fit"]));
+    assert_has(&widest, &["after 20 attempts"]);
     for (design, options, words) in designs {
         let report = failures(&check_some(&mut python(rig, design, options), &["race/enough-for-all"]));
         assert_has(&report, &[words, "retries are bounded"]);

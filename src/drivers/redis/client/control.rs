@@ -8,6 +8,8 @@ use crate::drivers::redis::clock::{Event, Globals, Source};
 
 /// How many databases a client has. The next is the clock's.
 pub const DATABASES: usize = 16;
+const MOST_SCRIPTS: usize = 500;
+const SCRIPTS_KEPT: usize = 50;
 const ENTER: &str = include_str!("enter.lua");
 
 pub struct Control {
@@ -16,22 +18,21 @@ pub struct Control {
     chores_sha: String,
     /// By the SHA-1 of a client's script, that of the program which runs it on the clock.
     programs: HashMap<String, String>,
-    /// The SHA-1 of each text that a client has sent.
-    shas: HashMap<Vec<u8>, String>,
+    /// For each text that a client has sent, its SHA-1 and how many came before it.
+    scripts: HashMap<Vec<u8>, (String, usize)>,
     pub stripped_flag: Option<&'static str>,
 }
 
 impl Control {
     pub fn new(mut connection: Connection) -> RedisResult<Self> {
         let globals = Globals::of(&mut connection);
-        let chores = Source::new("").program(&globals, &[ENTER, include_str!("chores.lua")].concat());
-        let chores_sha = redis::cmd("SCRIPT").arg("LOAD").arg(chores).query(&mut connection)?;
+        let chores_sha = redis::cmd("SCRIPT").arg("LOAD").arg(chores(&globals)).query(&mut connection)?;
         Ok(Self {
             connection,
             globals,
             chores_sha,
             programs: HashMap::new(),
-            shas: HashMap::new(),
+            scripts: HashMap::new(),
             stripped_flag: None,
         })
     }
@@ -66,20 +67,38 @@ impl Control {
         Ok(self.program(&source))
     }
 
-    /// Loads a script and gives its SHA-1, or the server's reason not to.
-    pub fn load(&mut self, text: &[u8]) -> RedisResult<String> {
-        if let Some(sha) = self.shas.get(text) {
-            return Ok(sha.clone());
+    /// Loads a script and gives its SHA-1, unless the server refuses it.
+    pub fn load(&mut self, text: &[u8]) -> RedisResult<Option<String>> {
+        if let Some((sha, _)) = self.scripts.get(text) {
+            return Ok(Some(sha.clone()));
         }
         let source = Source::new(&String::from_utf8_lossy(text));
+        if self.load_as_is(&source.plain()).is_err() {
+            return Ok(None);
+        }
         let program = self.program(&source);
-        let mut commands = redis::pipe();
-        commands.cmd("SCRIPT").arg("LOAD").arg(source.plain()).ignore().cmd("SCRIPT").arg("LOAD").arg(program);
-        commands.cmd("EVAL").arg("return redis.sha1hex(ARGV[1])").arg(0).arg(text);
-        let (program_sha, sha): (String, String) = commands.query(&mut self.connection)?;
+        let program_sha = self.load_as_is(&program)?;
+        let sha: String = redis::cmd("EVAL").arg("return redis.sha1hex(ARGV[1])").arg(0).arg(text).query(&mut self.connection)?;
         self.programs.insert(sha.clone(), program_sha);
-        self.shas.insert(text.to_vec(), sha.clone());
-        Ok(sha)
+        self.scripts.insert(text.to_vec(), (sha.clone(), self.scripts.len()));
+        Ok(Some(sha))
+    }
+
+    fn load_as_is(&mut self, text: &str) -> RedisResult<String> {
+        redis::cmd("SCRIPT").arg("LOAD").arg(text).query(&mut self.connection)
+    }
+
+    /// A client that writes its values into a script makes a new one for each call, and each holds a copy of the clock.
+    /// Once there are many, this keeps only the first.
+    pub fn limit_scripts(&mut self) -> RedisResult<()> {
+        if self.scripts.len() <= MOST_SCRIPTS {
+            return Ok(());
+        }
+        let kept: Vec<_> = self.scripts.drain().filter(|(_, (_, index))| *index < SCRIPTS_KEPT).collect();
+        self.forget_scripts();
+        redis::cmd("SCRIPT").arg("FLUSH").exec(&mut self.connection)?;
+        self.load_as_is(&chores(&self.globals))?;
+        kept.iter().try_for_each(|(text, _)| self.load(text).map(drop))
     }
 
     /// For a script that was never loaded, a SHA-1 that the server does not know either.
@@ -90,6 +109,10 @@ impl Control {
 
     pub fn forget_scripts(&mut self) {
         self.programs.clear();
-        self.shas.clear();
+        self.scripts.clear();
     }
+}
+
+fn chores(globals: &Globals) -> String {
+    Source::new("").program(globals, &[ENTER, include_str!("chores.lua")].concat())
 }

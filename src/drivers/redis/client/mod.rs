@@ -70,7 +70,7 @@ impl WithRedis {
 
     /// The expired key that may be behind a wrong step (from 0).
     pub fn expiry(&mut self, case: &Case, step: usize) -> Option<Expiry> {
-        explain::expiry(case.trace()?, &self.watch(case)?.1, step)
+        explain::expiry(case.trace()?, &self.watch(&up_to(case, step)?)?.1, step)
     }
 
     fn play(&mut self, cases: &[&Case], answered: &dyn Fn(usize)) -> Result<Vec<Reply>, DriverError> {
@@ -126,6 +126,7 @@ impl WithRedis {
 
     /// `step` is the one that went wrong; with none, the last that sent a command.
     fn describe(&mut self, case: &Case, step: Option<usize>) -> Option<String> {
+        let case = &up_to(case, step.unwrap_or(usize::MAX))?;
         let (trace, (reply, log)) = (case.trace()?, self.watch(case)?);
         let step = step.or(log.last().map(|served| served.step))?;
         let mut paragraphs = vec![explain::commands(&log, step)];
@@ -145,6 +146,14 @@ impl WithRedis {
         }
         Some(paragraphs.join("\n"))
     }
+}
+
+/// The case without the steps after `last`. The waiters of a queue bear on each other, so that is left whole.
+fn up_to(case: &Case, last: usize) -> Option<Case> {
+    let trace = case.trace()?;
+    let steps = trace.steps().enumerate().take_while(|(index, _)| *index <= last || case.suite == Suite::Queue);
+    let runs = steps.map(|(_, step)| StepRun { key: step.key.map(str::to_owned), ..StepRun::once(step.at_ns, step.action) });
+    Some(Case { scenario: Scenario::Trace(Trace { runs: runs.collect(), ..trace.clone() }), ..case.clone() })
 }
 
 /// Puts the server behind a password and a proxy, and tells `launch` where.

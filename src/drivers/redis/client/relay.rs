@@ -137,6 +137,7 @@ impl Relay {
         let works = !commands.iter().all(Command::is_setup);
         self.seen.worked |= works;
         self.moment.is_servers |= commands.iter().any(|command| command.name == "TIME");
+        self.control.limit_scripts()?;
         let sweep = if works { self.sweep(link) } else { None };
         let (moment, watching) = (self.moment, self.log.is_some());
         let mut rewriter = Rewriter { control: &mut self.control, moment, state: &mut link.state, watching };

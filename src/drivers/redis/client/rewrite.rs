@@ -6,6 +6,7 @@ use super::command::Command;
 use super::control::{Control, DATABASES};
 use super::moment::{Detail, Moment};
 use crate::drivers::redis::clock::is_timeless;
+use crate::text::excerpt;
 
 /// What a connection's commands have changed about it.
 #[derive(Clone, Copy, Default)]
@@ -42,7 +43,7 @@ impl Rewriter<'_> {
             "CLIENT" | "CONFIG" | "SCRIPT" | "FUNCTION" => return self.with_subcommand(command),
             "WATCH" | "UNWATCH" => {}
             _ if command.is_setup() => {}
-            "EVAL" | "EVAL_RO" | "EVALSHA" | "EVALSHA_RO" | "FCALL" | "FCALL_RO" => return Ok(self.call(command)),
+            "EVAL" | "EVAL_RO" | "EVALSHA" | "EVALSHA_RO" | "FCALL" | "FCALL_RO" => return self.call(command),
             _ => {
                 let mut sent = self.control.chore("relay");
                 self.put_on_clock(sent.arg(&command.words), Detail::Expiry);
@@ -57,31 +58,33 @@ impl Rewriter<'_> {
     }
 
     /// One that is malformed or does not compile goes unchanged, for the server to refuse in its own words.
-    fn call(&mut self, command: &Command) -> Cmd {
+    fn call(&mut self, command: &Command) -> Result<Cmd, String> {
         if command.number(2).is_none_or(|keys| keys > command.words.len() - 3) {
-            return unchanged(command);
+            return Ok(unchanged(command));
         }
         let mut sent = Cmd::new();
         match command.name.as_str() {
-            "EVAL" | "EVAL_RO" => match self.control.load(command.word(1)) {
-                Ok(sha) => {
-                    sent.arg(command.name.replace("EVAL", "EVALSHA")).arg(self.control.program_sha(sha.as_bytes()))
-                }
-                Err(_) => return unchanged(command),
-            },
+            "EVAL" | "EVAL_RO" => {
+                let Some(sha) = self.load(command.word(1))? else { return Ok(unchanged(command)) };
+                sent.arg(command.name.replace("EVAL", "EVALSHA")).arg(self.control.program_sha(sha.as_bytes()))
+            }
             "EVALSHA" | "EVALSHA_RO" => sent.arg(&command.name).arg(self.control.program_sha(command.word(1))),
             _ => sent.arg(&command.words[..2]),
         };
         self.put_on_clock(sent.arg(&command.words[2..]), Detail::Commands);
-        sent
+        Ok(sent)
+    }
+
+    fn load(&mut self, text: &[u8]) -> Result<Option<String>, String> {
+        self.control.load(text).map_err(|error| format!("A script ({})", excerpt(&error.to_string())))
     }
 
     fn with_subcommand(&mut self, command: &Command) -> Result<Cmd, String> {
         let (subcommand, mut sent) = (command.subcommand(), Cmd::new());
         match (command.name.as_str(), subcommand.as_str(), &command.words[..]) {
-            ("SCRIPT", "LOAD", [_, _, text]) => match self.control.load(text) {
-                Ok(sha) => sent.arg("ECHO").arg(sha),
-                Err(_) => sent.arg(&command.words),
+            ("SCRIPT", "LOAD", [_, _, text]) => match self.load(text)? {
+                Some(sha) => sent.arg("ECHO").arg(sha),
+                None => sent.arg(&command.words),
             },
             ("SCRIPT", "EXISTS", [start @ .., _]) if start.len() > 1 => {
                 let shas: Vec<_> = command.words[2..].iter().map(|sha| self.control.program_sha(sha)).collect();
