@@ -75,9 +75,15 @@ impl TomlFile {
 
 /// A line of `table` that is safe to show. Any variable may hold a secret, whatever its name.
 fn without_values(line: &str, table: &str) -> String {
-    let key = line.split(['=', ':', ' ']).next().unwrap_or_default();
-    let sets_variables = key.split('.').next() == Some("env") || (table.contains("env]") && !line.starts_with('['));
-    if sets_variables { format!("{key} = ...") } else { without_secrets(line) }
+    if table.contains("env]") && !line.starts_with('[') {
+        return format!("{} = ...", line.split(['=', ':', ' ']).next().unwrap_or_default());
+    }
+    let is_key =
+        |&(start, _): &(usize, &str)| line[start + "env".len()..].trim_start().starts_with(['=', ':', '.', '{']);
+    match line.match_indices("env").find(is_key) {
+        Some((start, _)) => format!("{}env = ...", without_secrets(&line[..start])),
+        None => without_secrets(line),
+    }
 }
 
 /// The candidate that `word` is most likely a slip for.

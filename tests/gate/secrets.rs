@@ -55,6 +55,7 @@ fn mistakes_do_not_show_them() {
         "env = \"A=hunter2\"",
         "env = { A = \"hunter2\", B = [] }",
         "[implementation.env]\nA = hunter2",
+        "x = { env = { A = 'hunter2' } }",
         "comand = 'x --password hunter2'",
         "url = \"http://bo:hunter2@host",
     ] {
