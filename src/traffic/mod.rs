@@ -12,8 +12,8 @@ mod simulate;
 mod size;
 mod source;
 
-pub use audit::{Audit, AuditOptions, Decisions, Finding, Fit, OtherStatuses, Proof, Violation, audit};
-pub use error::{Choice, Doubt, Error};
+pub use audit::*;
+pub use error::*;
 pub use log::{ColumnsRead, Log, LogOptions, TimeUnit};
 pub use pattern::{Pattern, Shape};
 pub use per_key::{KeyNeed, KeyNeeds};

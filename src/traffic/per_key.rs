@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::gauge::Gauge;
+use super::gauge::{Gauge, Refill};
 use super::log::Key;
 use super::request::{Moment, Request};
 use crate::core::{Exact, number};
@@ -86,13 +86,20 @@ impl<T: Clone> PerKey<T> {
     }
 
     /// `read` gives a key's gauge, and its denials if those were counted.
-    pub fn needs<'a>(&'a self, read: impl Fn(&'a T) -> (&'a Gauge, Option<u64>)) -> Option<KeyNeeds> {
+    pub fn needs<'a>(&'a self, refill: &Refill, read: impl Fn(&'a T) -> (&'a Gauge, Option<u64>)) -> Option<KeyNeeds> {
         let mut keys: Vec<_> = self.iter().filter(|of_key| of_key.key.is_some()).collect();
-        keys.sort_by_key(|of_key| Reverse(&read(&of_key.state).0.furthest));
+        keys.sort_by_cached_key(|of_key| Reverse(read(&of_key.state).0.least_capacity(refill)));
         let need = |of_key: &&'a OfKey<T>| {
             let (gauge, denied) = read(&of_key.state);
-            let (key, [busiest_from, busiest_to]) = (of_key.name().unwrap_or_default(), gauge.busiest());
-            KeyNeed { key, requests: of_key.requests, denied, capacity: gauge.furthest.up(), busiest_from, busiest_to }
+            let (key, [busiest_from, busiest_to]) = (of_key.name().unwrap_or_default(), gauge.busiest(refill));
+            KeyNeed {
+                key,
+                requests: of_key.requests,
+                denied,
+                capacity: gauge.least_capacity(refill).up(),
+                busiest_from,
+                busiest_to,
+            }
         };
         Some(KeyNeeds {
             count: keys.len(),

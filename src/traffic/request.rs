@@ -14,11 +14,13 @@ pub(super) struct Request {
     pub at: Exact,
     pub cost: Exact,
     pub line: Option<u64>,
+    /// The time in nanoseconds and the cost, if both are known to be whole.
+    pub whole: Option<(u64, u64)>,
     pub key: Option<Rc<Key>>,
 }
 
 impl Request {
-    pub const NONE: Self = Self { at: Exact::ZERO, cost: Exact::ZERO, line: None, key: None };
+    pub const NONE: Self = Self { at: Exact::ZERO, cost: Exact::ZERO, line: None, whole: None, key: None };
 
     pub fn moment(&self) -> Moment {
         Moment { at_s: self.at.down(), line: self.line }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::gauge::Gauge;
+use super::gauge::{Gauge, Refill};
 use super::pattern::check_count;
 use super::per_key::{KeyNeeds, PerKey};
 use super::request::Request;
@@ -66,6 +66,7 @@ pub fn simulate(traffic: Traffic<'_>, capacity: Positive, rate: &Rate, options: 
     let [mut token, mut leaky] = [Kind::Token, Kind::Leaky].map(|kind| Meter::new(kind, rate, options));
     let new_buckets = [capacity.into(), Exact::ZERO].map(|capacity| Held::full(capacity, rate));
     let mut clients = PerKey::new(Client { buckets: new_buckets.clone(), gauge: Gauge::EMPTY, denied: 0 });
+    let refill = Refill::new(rate);
     let traffic = match traffic {
         Traffic::Pattern(pattern) if pattern.shape == Shape::Obedient => {
             let tokens = &Exact::from(capacity) + &(&token.rate * &pattern.duration.exact());
@@ -79,12 +80,12 @@ pub fn simulate(traffic: Traffic<'_>, capacity: Positive, rate: &Rate, options: 
             client.denied += u64::from(!token.offer(&mut client.buckets[0], request, &gap));
             leaky.offer(&mut client.buckets[1], request, &gap);
             if request.key.is_some() {
-                client.gauge.add(request, &gap, &token.rate);
+                client.gauge.add(request, &gap, &refill);
             }
         })?,
     };
     let (token_bucket, leaky_bucket) = (token.finish(), leaky.finish());
-    let keys = clients.needs(|client| (&client.gauge, Some(client.denied)));
+    let keys = clients.needs(&refill, |client| (&client.gauge, Some(client.denied)));
     Ok(Simulation { capacity, refill_rate: rate.exact().down(), traffic, token_bucket, leaky_bucket, keys })
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::gauge::Gauge;
+use super::gauge::{Gauge, Refill};
 use super::per_key::{KeyNeeds, PerKey};
 use super::{Error, Moment, Totals, Traffic};
 use crate::core::{NonNegative, Rate, number};
@@ -44,26 +44,27 @@ pub fn size(traffic: Traffic<'_>, rate: &Rate, curve: &[Rate], max_requests: u64
         rates.push(*rate);
         curve.len()
     });
-    let exact: Vec<_> = rates.iter().map(|rate| rate.exact()).collect();
+    let refills: Vec<_> = rates.iter().map(Refill::new).collect();
     let mut buckets = PerKey::new(vec![Gauge::EMPTY; rates.len()]);
     let traffic = traffic.play(rate, max_requests, |request| {
         let (gauges, gap) = buckets.next(request);
-        gauges.iter_mut().zip(&exact).for_each(|(gauge, rate)| gauge.add(request, &gap, rate));
+        gauges.iter_mut().zip(&refills).for_each(|(gauge, refill)| gauge.add(request, &gap, refill));
     })?;
     let need = |(index, rate): (usize, &Rate)| {
-        let neediest = buckets.iter().rev().max_by_key(|bucket| &bucket.state[index].furthest);
+        let refill = &refills[index];
+        let neediest = buckets.iter().rev().max_by_key(|bucket| bucket.state[index].least_capacity(refill));
         let neediest = neediest.expect("traffic has a request");
-        let capacity = neediest.state[index].furthest.up();
+        let capacity = neediest.state[index].least_capacity(refill).up();
         if capacity == f64::MAX {
             return Err(Error::new("the capacity needed is too large for a double"));
         }
-        let ([busiest_from, busiest_to], key) = (neediest.state[index].busiest(), neediest.name());
-        Ok(Need { rate: rate.to_string(), refill_rate: exact[index].down(), capacity, busiest_from, busiest_to, key })
+        let ([busiest_from, busiest_to], key) = (neediest.state[index].busiest(refill), neediest.name());
+        Ok(Need { rate: rate.to_string(), refill_rate: refill.exact.down(), capacity, busiest_from, busiest_to, key })
     };
     let mut needs = rates.iter().enumerate().map(need).collect::<Result<Vec<_>, _>>()?;
     let least = needs[asked].clone();
     needs.truncate(curve.len());
-    Ok(Sizing { least, traffic, keys: buckets.needs(|gauges| (&gauges[asked], None)), curve: needs })
+    Ok(Sizing { least, traffic, keys: buckets.needs(&refills[asked], |gauges| (&gauges[asked], None)), curve: needs })
 }
 
 /// `steps` rates from a quarter of `rate` to four times it.

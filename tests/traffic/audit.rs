@@ -19,7 +19,7 @@ fn decisions_in_many_spellings() {
     for (name, yes, no) in [
         ("allowed", "true", "FALSE"),
         ("decision", "Allow", "deny"),
-        ("status", "304", "429"),
+        ("status", "304.0", "429"),
         ("rate_limited", "0", "1"),
     ] {
         let text = format!("time,{name}\n0,{yes}\n0,{yes}\n0,{yes}\n60,{no}");

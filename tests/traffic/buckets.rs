@@ -48,6 +48,15 @@ fn the_size_is_exactly_the_least_that_admits_everything() {
 }
 
 #[test]
+fn the_size_carries_over_when_whole_numbers_give_way() {
+    for (last, capacity) in [("2,1.5", 6.5), ("2.0000000005,2", 6.9999999995), ("2,40000000000", 40_000_000_005.0)] {
+        let least =
+            size(log(&format!("time,cost\n0,4\n1,3\n{last}")), &"1".parse().unwrap(), &[], u64::MAX).unwrap().least;
+        assert_eq!((least.capacity, least.busiest_from.line), (capacity, Some(2)), "{last}");
+    }
+}
+
+#[test]
 fn the_counts_and_waits_are_those_of_the_core() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..200 {

@@ -10,7 +10,7 @@ fn capacity(text: &str, options: &LogOptions) -> Result<f64, Error> {
 
 #[test]
 fn a_doubt_names_the_choice_that_settles_it() {
-    let doubts: [(&str, Choice, &str, f64); 16] = [
+    let doubts: [(&str, Choice, &str, f64); 17] = [
         (
             "created_at,time_ms,path\n2025-01-31T12:00:00Z,12,/a\n2025-01-31T12:00:10Z,13,/a",
             TimeColumn,
@@ -24,6 +24,7 @@ fn a_doubt_names_the_choice_that_settles_it() {
         ("time,requests\n0,500\n1,700", CostColumn, "requests", 1199.0),
         ("time,total_tokens\n0,500\n1,700", CostColumn, "total_tokens", 1199.0),
         (r#"{"ts":0,"usage":{"tokens":500}} {"ts":1,"usage":{"tokens":700}}"#, CostColumn, "usage.tokens", 1199.0),
+        ("time,batch_size\n0,500\n1,700", CostColumn, "batch_size", 1199.0),
         ("time,endpoint,amount\n0,/pay,500\n1,/pay,750", CostColumn, "none", 1.0),
         ("time,tokens,cost\n0,500,0.02\n1,700,0.03", CostColumn, "tokens", 1199.0),
         ("2025-01-31T12:00:00Z,/a,5\n2025-01-31T12:00:01Z,/b,7", CostColumn, "3", 11.0),

@@ -59,7 +59,11 @@ fn describe(audit: &Audit, rate: &Rate) -> String {
 fn describe_pass(audit: &Audit) -> String {
     let untried = "No request was denied, so the log does not show that the limiter would have stopped a burst.\n";
     let note = if audit.decisions.denied == 0 { untried } else { "" };
-    format!("Passed: the log shows no request that was wrongly admitted or wrongly denied.\n{note}")
+    let unseen = audit.refill_rate * (audit.resolution_s.0 + 2 * audit.jitter_s.0) as f64 / 1e9;
+    let blur =
+        format!("With times this coarse, a capacity that is off by {} may not show.\n", count(unseen.ceil(), "token"));
+    let blur = if unseen >= 1.0 { blur.as_str() } else { "" };
+    format!("Passed: the log shows no request that was wrongly admitted or wrongly denied.\n{note}{blur}")
 }
 
 fn describe_failure(audit: &Audit) -> String {

@@ -190,9 +190,11 @@ impl<'a> Ledger<'a> {
         self.spent[1] += seen.cost.get();
         let level = rules.mean.refill(seen.at) - self.spent[1];
         self.starts[DENIAL].push(Start { level, at: seen.at, line: seen.line, spent: self.spent[1], is_denial: false });
-        // A bucket that was empty at such a start has since been full, so no earlier one can prove more.
-        let margin = rules.mean.refill(rules.window_ns.saturating_add(rules.mean.tick_ns()));
-        self.starts[DENIAL].forget_below(level - rules.capacity - margin);
+        if self.starts[DENIAL].is_crowded() {
+            // A bucket that was empty at such a start has since been full, so no earlier one can prove more.
+            let margin = rules.mean.refill(rules.window_ns.saturating_add(rules.mean.tick_ns()));
+            self.starts[DENIAL].forget_below(level - rules.capacity - margin);
+        }
     }
 
     #[inline]

@@ -50,30 +50,47 @@ pub(super) struct Start {
 
 /// The starts that no later one beats, so their levels rise.
 #[derive(Default)]
-pub(super) struct Starts(VecDeque<Start>);
+pub(super) struct Starts {
+    earlier: VecDeque<Start>,
+    /// Kept apart, as most rows only replace it.
+    latest: Option<Start>,
+}
 
 impl Starts {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, start: Start) {
-        while self.0.back().is_some_and(|earlier| earlier.level >= start.level) {
-            self.0.pop_back();
+        match self.latest.replace(start) {
+            Some(before) if before.level < start.level => {
+                if self.earlier.len() == MAX_STARTS {
+                    self.earlier = self.earlier.iter().step_by(2).copied().collect();
+                }
+                self.earlier.push_back(before);
+            }
+            _ => {
+                while self.earlier.back().is_some_and(|earlier| earlier.level >= start.level) {
+                    self.earlier.pop_back();
+                }
+            }
         }
-        if self.0.len() == MAX_STARTS {
-            self.0 = self.0.iter().step_by(2).copied().collect();
-        }
-        self.0.push_back(start);
     }
 
     /// Of the starts below `level`, keeps only the latest.
-    #[inline]
     pub fn forget_below(&mut self, level: f64) {
-        while self.0.get(1).is_some_and(|second| second.level < level) {
-            self.0.pop_front();
+        while !self.earlier.is_empty()
+            && self.earlier.get(1).or(self.latest.as_ref()).is_some_and(|next| next.level < level)
+        {
+            self.earlier.pop_front();
         }
     }
 
     pub fn latest_below(&mut self, level: f64) -> Start {
         self.forget_below(level);
-        self.0.front().copied().unwrap_or_default()
+        self.earlier.front().copied().or(self.latest).unwrap_or_default()
+    }
+
+    /// Whether the next push would need more memory.
+    #[inline(always)]
+    pub fn is_crowded(&self) -> bool {
+        self.earlier.len() == self.earlier.capacity()
     }
 }

@@ -48,8 +48,26 @@ impl Cells {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn time(&mut self, text: &[u8]) -> Result<Time, Error> {
+        // A long number with no comma raises none of the doubts below.
+        if self.style == Some(Style::Number)
+            && !self.decimal_comma
+            && text.len() > 7
+            && let Some(time) = self.plain_time(text)
+        {
+            return Ok(time);
+        }
+        self.any_time(text)
+    }
+
+    #[inline(always)]
+    fn plain_time(&self, decimal: &[u8]) -> Option<Time> {
+        let time = Time::from_decimal(decimal, self.unit.unwrap_or(TimeUnit::S))?;
+        (self.unit.is_some() || time.seconds.unsigned_abs() < SUSPECT_SECONDS).then_some(time)
+    }
+
+    fn any_time(&mut self, text: &[u8]) -> Result<Time, Error> {
         let (time, style) = if text.contains(&b':') {
             let (time, has_offset) =
                 str::from_utf8(text).ok().and_then(Time::from_date).ok_or_else(|| no_time(text))?;
@@ -68,7 +86,7 @@ impl Cells {
     }
 
     /// An empty cell costs 1.
-    #[inline]
+    #[inline(always)]
     pub fn cost(&mut self, text: &[u8]) -> Result<Positive, Error> {
         let cost = match text {
             [] => Some(1.0),
@@ -79,11 +97,10 @@ impl Cells {
         cost.and_then(Positive::new).ok_or_else(no_cost)
     }
 
-    #[inline]
     fn number_as_time(&mut self, text: &[u8]) -> Result<Time, Error> {
         let decimal = self.with_point(text)?;
-        match Time::from_decimal(&decimal, self.unit.unwrap_or(TimeUnit::S)) {
-            Some(time) if self.unit.is_some() || time.seconds.unsigned_abs() < SUSPECT_SECONDS => Ok(time),
+        match self.plain_time(&decimal) {
+            Some(time) => Ok(time),
             _ if self.unit.is_none() && Time::from_decimal(&decimal, TimeUnit::Ns).is_some() => {
                 let error = Error::new(format!("{} is too large for seconds", quoted(text)));
                 Err(error.settled_by(Choice::TimeUnit, ["ms", "us", "ns"]))
@@ -92,7 +109,6 @@ impl Cells {
         }
     }
 
-    #[inline]
     fn with_point<'a>(&mut self, text: &'a [u8]) -> Result<Cow<'a, [u8]>, Error> {
         let could_be_thousands =
             |mark| (5..=7).contains(&text.len()) && text[0] != b'0' && text[text.len() - 4] == mark;

@@ -197,7 +197,7 @@ impl Unused<'_> {
         // Beside other columns, an amount is as likely to be money.
         let likely = |column: &Column| match plain(&column.name).as_str() {
             "" => is_alone && self.names.iter().all(String::is_empty) && column.holds(is_number),
-            "amount" => is_alone,
+            "amount" => self.names.len() == 2,
             name => names_cost(name),
         };
         let candidates = self.all(likely);

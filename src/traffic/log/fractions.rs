@@ -17,13 +17,11 @@ impl Fractions {
         Self { common_denominator: 1 }
     }
 
-    #[inline]
     pub fn meaning(&mut self, cost: Positive) -> Exact {
-        let whole = cost.get() as u32;
-        if f64::from(whole) == cost.get() {
-            return Exact::ratio(whole.into(), 1);
-        }
         let meaning = Exact::from(cost);
+        if cost.get().fract() == 0.0 {
+            return meaning;
+        }
         let decimal = Exact::decimal(cost.into());
         if meaning == decimal || self.admit(&meaning).is_some() { meaning } else { decimal }
     }

@@ -25,6 +25,7 @@ use self::reader::Reader;
 use self::records::Records;
 use super::Error;
 use super::request::Request;
+use crate::core::Exact;
 
 pub(super) use keys::{Key, SWEEP_FLOOR};
 pub use options::{LogOptions, TimeUnit};
@@ -81,7 +82,7 @@ impl<'a> Log<'a> {
     }
 
     /// The next row in order of time.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_row(&mut self) -> Result<Option<Row>, Error> {
         while !self.at_end && self.in_order.wants_more() {
             match self.reader.next().map_err(|error| Error { columns: self.labels(), ..error })? {
@@ -125,8 +126,14 @@ impl<'a> Log<'a> {
         let (mut origin, mut fractions) = (None, Fractions::new());
         for _ in 0..=max_requests {
             let Some(Row { time, line, cost, key, .. }) = self.next_row()? else { return Ok(()) };
-            let at = time.since(*origin.get_or_insert(time));
-            send(Request { at, cost: fractions.meaning(cost), line: Some(line), key });
+            let (origin, tokens) = (*origin.get_or_insert(time), cost.get() as u32);
+            let whole =
+                time.whole_nanos_since(origin).zip((f64::from(tokens) == cost.get()).then_some(u64::from(tokens)));
+            let (at, cost) = match whole {
+                Some((nanos, tokens)) => (Exact::from_nanos(nanos), Exact::ratio(tokens, 1)),
+                None => (time.since(origin), fractions.meaning(cost)),
+            };
+            send(Request { at, cost, line: Some(line), whole, key });
         }
         Err(Error::new(format!("the log is over the limit of {max_requests} requests")))
     }

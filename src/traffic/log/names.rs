@@ -11,9 +11,12 @@ const DENIALS: &str = "denied deny rejected limited ratelimited throttled blocke
 const CLIENTS: &str = "key apikey client clientid clientip user userid username uid tenant tenantid account customer org \
     organization ip addr address caller consumer principal subject session email device project team app workspace \
     bucket host remote token";
+const COST_WORDS: &str = "cost tokens requests weight units credits count amount batch usage";
+/// What a limiter says of its state.
+const STATE_WORDS: &str = "remaining balance limit capacity retry reset wait left available";
 /// Numbers that nobody charges by, unless they say so.
 const NO_COSTS: &str = "status code latency duration elapsed time took ms us ns s sec seconds millis id pid port bytes \
-    size length level version line row index seq remaining balance limit capacity retry reset wait";
+    size length level version line row index seq";
 
 const UNITS: [(TimeUnit, &str); 4] = [
     (TimeUnit::Ms, "milliseconds millis ms"),
@@ -65,7 +68,8 @@ pub(super) fn names_cost(name: &str) -> bool {
 }
 
 pub(super) fn names_no_cost(name: &str) -> bool {
-    has_word(name, NO_COSTS) || names_time(name) || names_decision(name) || names_client(name)
+    let is_another_thing = has_word(name, NO_COSTS) || names_time(name) || names_decision(name) || names_client(name);
+    has_word(name, STATE_WORDS) || (is_another_thing && !has_word(name, COST_WORDS))
 }
 
 pub(super) fn names_decision(name: &str) -> bool {
@@ -77,7 +81,7 @@ pub(super) fn names_denial(name: &str) -> bool {
 }
 
 pub(super) fn names_client(name: &str) -> bool {
-    has_word(name, CLIENTS) && !has_word(name, "agent port count time ms")
+    has_word(name, CLIENTS) && !has_word(name, "agent port time ms") && !has_word(name, COST_WORDS)
 }
 
 /// Whether a cell is a number, a date or a time of day in any spelling, and so no name of a column.

@@ -23,7 +23,7 @@ pub(super) struct InOrder {
 }
 
 impl InOrder {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: Row) -> Result<(), Error> {
         if let Some((_, line)) = self.last_sent.filter(|&(time, _)| row.time < time) {
             let problem = format!("it is earlier than line {line}, and over {WINDOW} rows out of place; sort the log");
@@ -40,12 +40,12 @@ impl InOrder {
     }
 
     /// A log with the newest row first is held whole.
-    #[inline]
+    #[inline(always)]
     pub fn wants_more(&self) -> bool {
         self.punctual.len() + self.late.len() <= WINDOW || self.before_first > WINDOW / 2
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<Row> {
         // A late row is before the last punctual one, so the queue outlasts the heap.
         let row = match (self.punctual.front()?, self.late.peek()) {

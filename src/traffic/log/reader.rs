@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Option<Row>, Error> {
         let line = match self.sample.get(self.count as usize) {
             Some((line, record)) => {
@@ -84,6 +84,7 @@ impl<'a> Reader<'a> {
         self.read_row(line).map(Some).map_err(|error| error.on_line(line))
     }
 
+    #[cold]
     fn choose_columns(&mut self, line: u64) -> Result<(), Error> {
         let names = self.records.names();
         let mut rows = self.sample.clone();
@@ -96,7 +97,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_row(&mut self, line: u64) -> Result<Row, Error> {
         let Columns { time, clock, cost, key, decision, ref possible_costs, ref possible_keys } = self.columns;
         let cell = |column: usize| self.record.get(column).unwrap_or_default().trim_ascii();

@@ -48,6 +48,8 @@ impl Recorded {
     /// `true_denies` is for a column with a name such as `throttled`.
     #[inline]
     pub(super) fn read(cell: &[u8], true_denies: bool) -> Result<Self, Error> {
+        // A data frame writes whole numbers so.
+        let cell = cell.strip_suffix(b".0").unwrap_or(cell);
         let is_any = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
         Ok(match cell {
             [b'0'..=b'5', b'0'..=b'9', b'0'..=b'9'] => {

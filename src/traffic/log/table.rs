@@ -4,7 +4,7 @@ use std::io::{self, Chain, Read, Take};
 
 use csv::{ByteRecord, ReaderBuilder, Terminator};
 
-use super::names::{is_day, is_value, names_time, plain};
+use super::names::{is_day, is_number, is_value, names_time, plain};
 use super::options::LogOptions;
 use super::records::{COMMENT, MAX_ROW_BYTES, Records, row_too_long};
 use crate::traffic::Error;
@@ -79,9 +79,9 @@ impl Layout {
         }
         let has_header = !self.names.concat().is_empty();
         if self.skip > u64::from(has_header) {
-            self.format = format!("CSV less its first {} rows,", self.skip);
-        } else if !has_header && self.separator == b',' && self.names.len() == 2 {
-            self.format = "CSV whose commas are not decimal,".to_owned();
+            self.format = format!("CSV from row {}", self.skip + 1);
+        } else if self.separator == b',' && self.names == ["", ""] && is_number(&rows[0].1.join(",")) {
+            self.format = "CSV (if its commas are decimal, give --decimal-comma)".to_owned();
         }
         (has_header || self.separator != b',' || !options.decimal_comma).then_some((named.is_some(), self))
     }
@@ -120,6 +120,7 @@ impl<R: Read> Table<R> {
     }
 
     /// Whether it is blank, a comment or the header again.
+    #[inline]
     fn is_no_request(&self, record: &ByteRecord) -> bool {
         let text = record.as_slice().trim_ascii_start();
         let is_name = |(cell, name): (&[u8], &String)| !name.is_empty() && cell.trim_ascii().ends_with(name.as_bytes());
@@ -145,13 +146,19 @@ impl<R: Read> Records for Table<R> {
             if !found {
                 return Ok(None);
             }
-            if record.as_slice().contains(&self.layout.line_end) && self.has_open_quote(record) {
+            // The reader counts only line feeds.
+            let may_span_lines =
+                self.line > before + 1 || self.layout.line_end != b'\n' || record.as_slice().ends_with(b"\n");
+            if may_span_lines && self.has_open_quote(record) {
                 return Err(Error::new("a quote is not closed in its row").on_line(before + 1));
             }
             if position.record() <= self.layout.skip || self.is_no_request(record) {
                 continue;
             }
             let Layout { separator, ref names, .. } = self.layout;
+            if record.len() == names.len() {
+                return Ok(Some(self.line));
+            }
             let is_short = names.iter().skip(record.len()).any(|name| !name.is_empty() || names[0].is_empty());
             let is_long = record.iter().skip(names.len()).any(|extra| !extra.trim_ascii().is_empty());
             if is_short || (is_long && separator != b' ') {

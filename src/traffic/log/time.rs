@@ -9,6 +9,13 @@ use crate::core::Exact;
 
 const BILLION: u64 = 1_000_000_000;
 const PLACES: i64 = 18;
+const POWERS_OF_TEN: [u64; 19] = {
+    let (mut powers, mut zeros) = ([1; 19], 1);
+    while zeros < powers.len() {
+        (powers[zeros], zeros) = (powers[zeros - 1] * 10, zeros + 1);
+    }
+    powers
+};
 
 /// An instant, to 18 decimal places. A double would lose the nanoseconds of a time since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +25,7 @@ pub struct Time {
 }
 
 impl Time {
+    #[inline]
     fn minus(self, other: Self) -> Self {
         let borrow = self.attoseconds < other.attoseconds;
         Self {
@@ -33,13 +41,17 @@ impl Time {
         (span.seconds as u64).checked_mul(BILLION)?.checked_add(span.attoseconds / BILLION)
     }
 
-    /// The seconds since an earlier time.
     #[inline]
+    pub(super) fn whole_nanos_since(self, earlier: Self) -> Option<u64> {
+        self.nanos_since(earlier).filter(|_| self.minus(earlier).attoseconds % BILLION == 0)
+    }
+
+    /// The seconds since an earlier time.
     pub fn since(self, earlier: Self) -> Exact {
         let Self { seconds, attoseconds } = self.minus(earlier);
-        match self.nanos_since(earlier) {
-            Some(nanos) if attoseconds % BILLION == 0 => Exact::from_nanos(nanos),
-            _ => &Exact::ratio(seconds as u64, 1) + &(&Exact::from_nanos(attoseconds) * &Exact::from_nanos(1)),
+        match self.whole_nanos_since(earlier) {
+            Some(nanos) => Exact::from_nanos(nanos),
+            None => &Exact::ratio(seconds as u64, 1) + &(&Exact::from_nanos(attoseconds) * &Exact::from_nanos(1)),
         }
     }
 
@@ -48,8 +60,9 @@ impl Time {
     }
 
     /// Reads a decimal such as `-1.5e3`, of under 10^18 seconds.
-    #[inline]
+    #[inline(always)]
     pub(super) fn from_decimal(text: &[u8], unit: TimeUnit) -> Option<Self> {
+        #[inline(always)]
         fn digits(text: &[u8]) -> (&[u8], &[u8]) {
             text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()))
         }
@@ -61,26 +74,21 @@ impl Time {
             [b'e' | b'E', exponent @ ..] => str::from_utf8(exponent).ok()?.parse().ok()?,
             _ => return None,
         };
-        // The decimal place of the digit before the next: 0 for the units of seconds.
-        let mut place = 3 * unit as i64 - whole.len() as i64 - i64::from(exponent);
-        if place < -PLACES {
+        // How many of the digits are whole seconds.
+        let point = whole.len() as i64 + i64::from(exponent) - 3 * unit as i64;
+        if point > PLACES {
             return None;
         }
-        let (mut seconds, mut attoseconds) = (0, 0);
-        let mut take = |byte: &u8| {
-            place += 1;
-            match place {
-                ..=0 => seconds = seconds * 10 + i64::from(byte - b'0'),
-                1..=PLACES => attoseconds = attoseconds * 10 + u64::from(byte - b'0'),
-                _ => {}
-            }
+        // The number that the digits between two places spell, with zeros beyond either end of the text.
+        let number = |from: i64, to: i64| {
+            let part = |digits: &[u8], start: i64, value: u64| {
+                let [from, to] = [from, to].map(|place| (place - start).clamp(0, digits.len() as i64) as usize);
+                digits[from..to].iter().fold(value, |value, digit| value * 10 + u64::from(digit - b'0'))
+            };
+            let zeros = (to - (whole.len() + fraction.len()) as i64).clamp(0, PLACES);
+            part(fraction, whole.len() as i64, part(whole, 0, 0)) * POWERS_OF_TEN[zeros as usize]
         };
-        whole.iter().for_each(&mut take);
-        fraction.iter().for_each(&mut take);
-        let time = Self {
-            seconds: seconds * 10i64.pow((-place).max(0) as u32),
-            attoseconds: attoseconds * 10u64.pow((PLACES - place.clamp(0, PLACES)) as u32),
-        };
+        let time = Self { seconds: number(point - PLACES, point) as i64, attoseconds: number(point, point + PLACES) };
         Some(if text[0] == b'-' { Self::default().minus(time) } else { time })
     }
 
@@ -102,7 +110,7 @@ impl Time {
         let offset = pieces.to_numeric_offset();
         let instant = offset.unwrap_or(Offset::UTC).to_timestamp(pieces.date().to_datetime(pieces.time()?)).ok()?;
         let decimals = &decimals[..decimals.len().min(PLACES as usize)];
-        let attoseconds = decimals.parse().unwrap_or(0) * 10u64.pow(PLACES as u32 - decimals.len() as u32);
+        let attoseconds = decimals.parse().unwrap_or(0) * POWERS_OF_TEN[PLACES as usize - decimals.len()];
         Some((Self { seconds: instant.as_second(), attoseconds }, offset.is_some()))
     }
 }
