@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::simulate::{Format, brief, count, describe_traffic, positive};
-use crate::core::{Positive, Rate};
+use super::simulate::{QuotaArgs, brief, count, describe_traffic};
+use crate::core::Rate;
 use crate::text::excerpt;
 use crate::traffic::{Audit, AuditOptions, Finding, LogOptions, Proof, Violation, audit};
 
@@ -15,15 +15,8 @@ const SHOWN: usize = 5;
   bucketproof audit --capacity 20 --rate 100/min --key-column tenant --decision-column status requests.csv
   bucketproof audit --capacity 20 --rate 100/min --key-column remote_addr --denial-status 503 access.log")]
 pub struct Args {
-    /// The most tokens that a bucket should hold
-    #[arg(long, value_name = "TOKENS", value_parser = positive, allow_negative_numbers = true)]
-    capacity: Positive,
-    /// How fast it should refill: 100/min, 10/5s, or tokens a second
-    #[arg(long, visible_alias = "refill-rate", allow_hyphen_values = true)]
-    rate: Rate,
-    /// How to write the result
-    #[arg(long, default_value = "text", ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    quota: QuotaArgs,
     /// A CSV, JSON or access log of times and decisions; by default or with `-`, stdin
     log: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Reading the log")]
@@ -33,8 +26,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
-    let audit = audit(super::eval::open(args.log)?, args.capacity, &args.rate, &args.reading, &args.options)?;
-    args.format.print(&audit, || describe(&audit, &args.rate))?;
+    let QuotaArgs { capacity, rate, format } = args.quota;
+    let audit = audit(super::eval::open(args.log)?, capacity, &rate, &args.reading, &args.options)?;
+    format.print(&audit, || describe(&audit, &rate))?;
     Ok(audit.passed)
 }
 

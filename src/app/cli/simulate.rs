@@ -1,4 +1,4 @@
-//! `bucketproof simulate`, and the flags that it shares with `size`.
+//! `bucketproof simulate`, and the flags that it shares with `size` and `audit`.
 
 use std::path::PathBuf;
 
@@ -14,20 +14,26 @@ use crate::traffic::{
   bucketproof simulate --capacity 20 --rate 100/min requests.csv
   bucketproof simulate --capacity 20 --rate 100/min --pattern bursts --burst 30 --every 15s")]
 pub struct Args {
-    /// The most tokens that the bucket holds
-    #[arg(long, value_name = "TOKENS", value_parser = positive, allow_negative_numbers = true)]
-    capacity: Positive,
-    /// How fast it refills: 100/min, 10/5s, or tokens a second
-    #[arg(long, visible_alias = "refill-rate", allow_hyphen_values = true)]
-    rate: Rate,
-    /// How to write the result
-    #[arg(long, default_value = "text", ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    quota: QuotaArgs,
     /// With --format json, add points for a plot of each bucket
     #[arg(long)]
     series: bool,
     #[command(flatten)]
     traffic: TrafficArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct QuotaArgs {
+    /// The most tokens that the bucket holds
+    #[arg(long, value_name = "TOKENS", value_parser = positive, allow_negative_numbers = true)]
+    pub capacity: Positive,
+    /// How fast it refills: 100/min, 10/5s, or tokens a second
+    #[arg(long, visible_alias = "refill-rate", allow_hyphen_values = true)]
+    pub rate: Rate,
+    /// How to write the result
+    #[arg(long, default_value = "text", ignore_case = true)]
+    pub format: Format,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -101,15 +107,16 @@ impl TrafficArgs {
     }
 }
 
-pub(super) fn positive(text: &str) -> Result<Positive, String> {
+fn positive(text: &str) -> Result<Positive, String> {
     text.trim().parse::<f64>().map_err(|_| "must be a number above 0".to_owned())?.try_into()
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
-    anyhow::ensure!(!args.series || args.format == Format::Json, "--series needs --format json");
+    let QuotaArgs { capacity, rate, format } = args.quota;
+    anyhow::ensure!(!args.series || format == Format::Json, "--series needs --format json");
     let options = Options { max_requests: u64::MAX, series: args.series };
-    let simulation = simulate(args.traffic.open()?, args.capacity, &args.rate, options)?;
-    args.format.print(&simulation, || describe(&simulation, &args.rate))
+    let simulation = simulate(args.traffic.open()?, capacity, &rate, options)?;
+    format.print(&simulation, || describe(&simulation, &rate))
 }
 
 fn describe(simulation: &Simulation, rate: &Rate) -> String {

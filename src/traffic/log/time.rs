@@ -43,7 +43,7 @@ impl Time {
 
     #[inline]
     pub(super) fn whole_nanos_since(self, earlier: Self) -> Option<u64> {
-        self.nanos_since(earlier).filter(|_| self.minus(earlier).attoseconds % BILLION == 0)
+        self.nanos_since(earlier).filter(|_| self.minus(earlier).attoseconds.is_multiple_of(BILLION))
     }
 
     /// The seconds since an earlier time.
@@ -79,16 +79,8 @@ impl Time {
         if point > PLACES {
             return None;
         }
-        // The number that the digits between two places spell, with zeros beyond either end of the text.
-        let number = |from: i64, to: i64| {
-            let part = |digits: &[u8], start: i64, value: u64| {
-                let [from, to] = [from, to].map(|place| (place - start).clamp(0, digits.len() as i64) as usize);
-                digits[from..to].iter().fold(value, |value, digit| value * 10 + u64::from(digit - b'0'))
-            };
-            let zeros = (to - (whole.len() + fraction.len()) as i64).clamp(0, PLACES);
-            part(fraction, whole.len() as i64, part(whole, 0, 0)) * POWERS_OF_TEN[zeros as usize]
-        };
-        let time = Self { seconds: number(point - PLACES, point) as i64, attoseconds: number(point, point + PLACES) };
+        let seconds = number_between(whole, fraction, point - PLACES, point) as i64;
+        let time = Self { seconds, attoseconds: number_between(whole, fraction, point, point + PLACES) };
         Some(if text[0] == b'-' { Self::default().minus(time) } else { time })
     }
 
@@ -113,4 +105,18 @@ impl Time {
         let attoseconds = decimals.parse().unwrap_or(0) * POWERS_OF_TEN[PLACES as usize - decimals.len()];
         Some((Self { seconds: instant.as_second(), attoseconds }, offset.is_some()))
     }
+}
+
+/// The number that a decimal's digits spell from one place to another, with zeros beyond either end.
+#[inline(always)]
+fn number_between(whole: &[u8], fraction: &[u8], from: i64, to: i64) -> u64 {
+    let (mut value, mut start) = (0, 0);
+    for digits in [whole, fraction] {
+        let index = |place: i64| (place - start).max(0).min(digits.len() as i64) as usize;
+        for digit in &digits[index(from)..index(to)] {
+            value = value * 10 + u64::from(digit - b'0');
+        }
+        start += digits.len() as i64;
+    }
+    value * POWERS_OF_TEN[(to - start).clamp(0, PLACES) as usize]
 }
