@@ -92,11 +92,17 @@ class Bucket:
             real_sleep(float(OPTIONS.get("nap", 0)))
         return False
 
+    def library_lock(self, client: Any, key: str, cost: float) -> bool:
+        with client.lock(f"{key}:lock", timeout=5, sleep=0.01):
+            return self.plain(client, key, cost)
+
     def elsewhere(self, _client: Any, _key: str, _cost: float) -> bool:
         return True
 
 
 def new_limiter(quota: Quota, clock: Clock) -> Limiter:
+    if "flushes" in OPTIONS:
+        SHARED.flushall()
     design: Callable[[Any, str, float], bool] = getattr(Bucket(quota, clock), DESIGN)
 
     def take(key: str, cost: float) -> dict[str, Any]:

@@ -84,6 +84,7 @@ fn atomic_designs_pass(rig: &Rig) {
         ("lock", "nap=0.05"),
         ("lock", "peek mutex"),
         ("lock", "pool=1"),
+        ("library_lock", ""),
     ];
     for (design, options) in designs {
         assert_passes(&mut python(rig, design, options), &RACES[..3]);
@@ -135,6 +136,8 @@ fn a_client_that_is_elsewhere_ends_the_run(rig: &Rig) {
     let cases = CORPUS.select(&[]).unwrap();
     let ran = check(&mut python(rig, "elsewhere", ""), &cases, Strictness::Tolerant, &|_| ());
     assert_has(&ran.unwrap_err().to_string(), &["never connected", "BUCKETPROOF_REDIS_URL"]);
+    let ran = check(&mut python(rig, "elsewhere", "flushes"), &cases, Strictness::Tolerant, &|_| ());
+    assert_has(&ran.unwrap_err().to_string(), &["decided without a command"]);
     assert_has(&try_python(rig, "adapter.py", "plain", "cluster").err().unwrap().to_string(), &["Redis Cluster"]);
 }
 

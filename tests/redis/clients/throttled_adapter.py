@@ -8,7 +8,12 @@ from protocol import Clock, Limiter, Quota, serve
 from throttled import RedisStore, Throttled, per_duration
 
 STORE = RedisStore(server=os.environ["BUCKETPROOF_REDIS_URL"])
-TRAITS = {"whole_tokens": True, "zero_rate": False, "clock_resolution_ns": 10**9, "remaining": "floor"}
+TRAITS = {
+    "whole_tokens": True,
+    "zero_rate": False,
+    "clock_resolution_ns": 10**9,
+    "remaining": "floor",
+}
 
 
 def new_limiter(quota: Quota, _clock: Clock) -> Limiter:

@@ -78,7 +78,8 @@ impl Control {
         }
         let program = self.program(&source);
         let program_sha = self.load_as_is(&program)?;
-        let sha: String = redis::cmd("EVAL").arg("return redis.sha1hex(ARGV[1])").arg(0).arg(text).query(&mut self.connection)?;
+        let sha: String =
+            redis::cmd("EVAL").arg("return redis.sha1hex(ARGV[1])").arg(0).arg(text).query(&mut self.connection)?;
         self.programs.insert(sha.clone(), program_sha);
         self.scripts.insert(text.to_vec(), (sha.clone(), self.scripts.len()));
         Ok(Some(sha))

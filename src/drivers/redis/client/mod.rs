@@ -98,7 +98,7 @@ impl WithRedis {
     fn silence(&mut self) -> DriverError {
         let seen = self.listener.proxy().relay.seen.clone();
         let problem = obstacle(&seen).unwrap_or_else(|| {
-            let what = if seen.connected { "sent no command to" } else { "never connected to" };
+            let what = if seen.connected { "decided without a command to" } else { "never connected to" };
             format!(
                 "the limiter {what} the private Redis, so it may be talking to another. Connect its client to the URL \
                  in the environment variable BUCKETPROOF_REDIS_URL."
@@ -152,7 +152,8 @@ impl WithRedis {
 fn up_to(case: &Case, last: usize) -> Option<Case> {
     let trace = case.trace()?;
     let steps = trace.steps().enumerate().take_while(|(index, _)| *index <= last || case.suite == Suite::Queue);
-    let runs = steps.map(|(_, step)| StepRun { key: step.key.map(str::to_owned), ..StepRun::once(step.at_ns, step.action) });
+    let runs =
+        steps.map(|(_, step)| StepRun { key: step.key.map(str::to_owned), ..StepRun::once(step.at_ns, step.action) });
     Some(Case { scenario: Scenario::Trace(Trace { runs: runs.collect(), ..trace.clone() }), ..case.clone() })
 }
 

@@ -13,13 +13,15 @@ pub struct Opening {
     is_complete: bool,
     /// How often the first of those has come.
     starts: usize,
+    /// Whether it has come from a caller that may have sent it before, so that callers can no longer be counted.
+    is_uncertain: bool,
     /// Which of them is next for the one caller that is under way.
     next: Option<usize>,
 }
 
 impl Opening {
     fn is_start(&self, commands: &[Command]) -> bool {
-        self.reads.first().is_some_and(|(first, _)| first == commands)
+        !self.is_uncertain && self.reads.first().is_some_and(|(first, _)| first == commands)
     }
 
     /// Whether these commands would be a new caller's, were one more caller known to be `done`.
@@ -31,7 +33,8 @@ impl Opening {
     pub fn repeat(&mut self, commands: &[Command], done: usize) -> Option<&Replies> {
         if self.is_start(commands) {
             // Each caller that started has ended, so this is nobody's second try.
-            self.next = (self.starts == done).then_some(0);
+            self.is_uncertain = self.starts != done;
+            self.next = (!self.is_uncertain).then_some(0);
             self.starts += 1;
             self.is_complete = true;
         }

@@ -71,14 +71,13 @@ impl Proxy {
                 Announcement::Case { now_ns } => {
                     self.end_case();
                     self.relay.moment.start_case(now_ns);
-                    self.relay.step = 0;
                 }
                 Announcement::Step { index, now_ns } => {
-                    if index != self.relay.step {
+                    if Some(index) != self.relay.step {
                         self.end_race();
                     }
                     self.relay.moment.move_to(now_ns);
-                    self.relay.step = index;
+                    self.relay.step = Some(index);
                 }
                 Announcement::Race { callers } => self.race = Some(Race::new(callers, &self.history)),
                 Announcement::Done => {
@@ -96,6 +95,7 @@ impl Proxy {
     pub fn end_case(&mut self) {
         self.end_race();
         self.history.start_case();
+        self.relay.step = None;
         self.relay.clear();
     }
 

@@ -29,7 +29,7 @@ pub struct Served {
 pub struct Seen {
     pub connected: bool,
     pub authenticated: bool,
-    /// Whether it has sent more than the commands that set up a connection.
+    /// Whether it has used Redis during a step. An adapter may also do so to make a limiter that never does.
     pub worked: bool,
     /// CLUSTER or SENTINEL. Some clients only try them, and go on.
     pub topology_command: Option<String>,
@@ -44,7 +44,8 @@ pub struct Seen {
 pub struct Relay {
     control: Control,
     pub moment: Moment,
-    pub step: usize,
+    /// None while a limiter is being made.
+    pub step: Option<usize>,
     swept_ms: u64,
     pub seen: Seen,
     /// The commands of this case, if they are wanted.
@@ -53,7 +54,7 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(control: Control) -> Self {
-        Self { control, moment: Moment::FIRST, step: 0, swept_ms: 0, seen: Seen::default(), log: None }
+        Self { control, moment: Moment::FIRST, step: None, swept_ms: 0, seen: Seen::default(), log: None }
     }
 
     pub fn stop(&mut self, problem: String) {
@@ -135,7 +136,7 @@ impl Relay {
             return Ok(replies);
         }
         let works = !commands.iter().all(Command::is_setup);
-        self.seen.worked |= works;
+        self.seen.worked |= works && self.step.is_some();
         self.moment.is_servers |= commands.iter().any(|command| command.name == "TIME");
         self.control.limit_scripts()?;
         let sweep = if works { self.sweep(link) } else { None };
@@ -174,7 +175,7 @@ impl Relay {
     pub fn note(&mut self, command: &Command, reply: &Value, events: Vec<Event>, is_repeated: bool) {
         if let Some(log) = self.log.as_mut().filter(|_| !command.is_setup()) {
             let (command, reply) = (command.clone(), reply.clone());
-            log.push(Served { step: self.step, turn: None, command, reply, is_repeated, events });
+            log.push(Served { step: self.step.unwrap_or(0), turn: None, command, reply, is_repeated, events });
         }
     }
 }

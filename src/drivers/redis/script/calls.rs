@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::ser::{Error, SerializeSeq, Serializer};
+
 use crate::core::Action;
 use crate::corpus::Trace;
 use crate::drivers::redis::binding::Binding;
@@ -49,33 +51,31 @@ pub fn plan<'a>(trace: &'a Trace, binding: &Binding) -> Vec<Call<'a>> {
 }
 
 /// The JSON that `play.lua` reads, or why the binding cannot express these calls.
-pub fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, String> {
-    let (mut json, mut word, mut digits) = (vec![b'['], Vec::new(), itoa::Buffer::new());
+pub(super) fn encode(calls: &[Call<'_>], binding: &Binding) -> Result<Vec<u8>, String> {
+    let mut json = Vec::new();
+    write(calls, binding, &mut serde_json::Serializer::new(&mut json)).map_err(|error| error.to_string())?;
+    Ok(json)
+}
+
+fn write<S: Serializer>(calls: &[Call<'_>], binding: &Binding, json: S) -> Result<S::Ok, S::Error> {
+    let (mut items, mut word, mut digits) = (json.serialize_seq(None)?, Vec::new(), itoa::Buffer::new());
     for call in calls {
-        let kind = match call.purpose {
-            Purpose::Take | Purpose::Acquire | Purpose::Race | Purpose::Retune => "0,",
-            Purpose::Create => "1,",
-            Purpose::Setup(_) => "2,",
-        };
-        let micros = call.now_ns / 1000;
-        for (before, number) in [(kind, call.expiry_ms), (",\"", micros / 1_000_000), ("\",\"", micros % 1_000_000)] {
-            json.extend_from_slice(before.as_bytes());
-            json.extend_from_slice(digits.format(number).as_bytes());
-        }
+        items.serialize_element(&match call.purpose {
+            Purpose::Take | Purpose::Acquire | Purpose::Race | Purpose::Retune => 0,
+            Purpose::Create => 1,
+            Purpose::Setup(_) => 2,
+        })?;
+        items.serialize_element(&call.expiry_ms)?;
+        items.serialize_element(digits.format(call.now_ns / 1_000_000_000))?;
+        items.serialize_element(digits.format(call.now_ns / 1000 % 1_000_000))?;
         let [keys, args] = binding.templates(call);
-        for (before, count) in [("\",", keys.len()), (",", args.len())] {
-            json.extend_from_slice(before.as_bytes());
-            json.extend_from_slice(digits.format(count).as_bytes());
-        }
-        json.push(b',');
+        items.serialize_element(&keys.len())?;
+        items.serialize_element(&args.len())?;
         for template in keys.iter().chain(args) {
             word.clear();
-            template.write(call, &mut word)?;
-            serde_json::to_writer(&mut json, &String::from_utf8_lossy(&word)).expect("a string is JSON");
-            json.push(b',');
+            template.write(call, &mut word).map_err(S::Error::custom)?;
+            items.serialize_element(&String::from_utf8_lossy(&word))?;
         }
     }
-    json.pop_if(|last| *last == b',');
-    json.push(b']');
-    Ok(json)
+    items.end()
 }
