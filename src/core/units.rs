@@ -10,12 +10,13 @@ macro_rules! unit {
         impl $name {
             pub const ZERO: Self = Self(0.0);
 
+            // Plain comparisons are one instruction each. `other` must not be NaN.
             pub fn min(self, other: Self) -> Self {
-                Self(self.0.min(other.0))
+                if self < other { self } else { other }
             }
 
             pub fn max(self, other: Self) -> Self {
-                Self(self.0.max(other.0))
+                if self > other { self } else { other }
             }
         }
 

@@ -27,6 +27,8 @@ pub(super) struct Envelope<'a> {
     pub latest: Span<Nanos>,
     /// How far the clock is behind the latest time seen.
     pub behind: Seconds,
+    /// The noise in a reading of the clock, at the latest time.
+    pub clock_noise: Seconds,
     /// Whether it is a trace, whose limiter may keep more than it reports.
     pub is_trace: bool,
     /// Whether it has had a step. Until then, a bucket that starts empty may not exist.
@@ -72,19 +74,22 @@ impl<'a> Envelope<'a> {
             on_grid: terms.start != Start::Unknown,
             latest: Span::default(),
             behind: Seconds::ZERO,
+            clock_noise: clock_noise(terms.epoch),
             is_trace: false,
             used: false,
             strayed: Tokens::ZERO,
         }
     }
 
+    #[inline]
     pub fn advance_to(&mut self, at: Span<Nanos>) {
         let before = self.latest;
         self.latest = Span { low: at.low.max(before.low), high: at.high.max(before.high) };
-        self.behind = before.low.since(at.high);
+        self.behind = if at.high < before.low { before.low.since(at.high) } else { Seconds::ZERO };
         let is_exact = self.latest.only().is_some();
         if self.latest != before || !is_exact {
             self.on_grid &= is_exact;
+            self.clock_noise = clock_noise(self.terms.epoch + Seconds(self.latest.high.0 as f64 * 1e-9));
             let may_be_new = !self.used && self.terms.start == Start::Empty;
             let slow_elapsed = if may_be_new { Seconds::ZERO } else { at.high.since(before.high) };
             self.refill(slow_elapsed, at.low.since(before.low), self.latest.high.0 as f64);
@@ -92,6 +97,7 @@ impl<'a> Envelope<'a> {
         self.used = true;
     }
 
+    #[inline]
     fn refill(&mut self, slow_elapsed: Seconds, fast_elapsed: Seconds, now_ns: f64) {
         self.on_grid = self.on_grid && self.pace.is_on_grid(now_ns);
         if self.pace.rate.0 == 0.0 {
@@ -113,7 +119,7 @@ impl<'a> Envelope<'a> {
     /// How wrong the limiter may be about the time between an earlier step and this one.
     pub fn clock_error(&self) -> Seconds {
         let tick = if self.on_grid { Seconds::ZERO } else { self.pace.tick };
-        clock_noise(self.terms.epoch + self.latest.high.since(Nanos(0))) + tick
+        self.clock_noise + tick
     }
 
     /// How far its balance may be from a plain bucket's.
@@ -122,6 +128,7 @@ impl<'a> Envelope<'a> {
     }
 
     /// The balance as the limiter may see it when it weighs `cost`.
+    #[inline]
     pub fn balance_for(&self, cost: Tokens) -> Span<Tokens> {
         let noise = token_noise(self.capacity);
         self.balance.widened(match self.timestamp_rounding(Tokens(1.0)) {
@@ -132,9 +139,9 @@ impl<'a> Envelope<'a> {
     }
 
     fn timestamp_rounding(&self, cost: Tokens) -> Option<Tokens> {
-        let (rate, now) = (self.pace.rate, self.terms.epoch + self.latest.high.since(Nanos(0)));
-        (self.terms.traits.float_timestamp && rate.0 > 0.0)
-            .then(|| timestamp_rounding(now + self.capacity / rate, rate, cost))
+        let rate = self.pace.rate;
+        let full_at = || self.terms.epoch + self.latest.high.since(Nanos(0)) + self.capacity / rate;
+        (self.terms.traits.float_timestamp && rate.0 > 0.0).then(|| timestamp_rounding(full_at(), rate, cost))
     }
 
     /// The least balance at which a request passes.
@@ -143,6 +150,7 @@ impl<'a> Envelope<'a> {
     }
 
     /// Takes `count` requests of `cost` off the balance. `rightly` is whether it could cover them.
+    #[inline]
     pub fn spend(&mut self, cost: Tokens, count: u32, rightly: bool) {
         let (spent, least_left) = (cost * f64::from(count), self.needed_for(cost) - cost);
         let written_off = if rightly { Tokens::ZERO } else { least_left - (self.balance.high - spent) };

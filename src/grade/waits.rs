@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::envelope::Envelope;
-use super::slack::{LONGEST_WAIT, clock_noise, token_noise};
+use super::slack::{LONGEST_WAIT, token_noise};
 use super::span::Span;
 use crate::core::{Nanos, Seconds, Tokens};
 
@@ -24,7 +24,7 @@ impl Envelope<'_> {
     pub(super) fn acquire(&mut self, cost: Tokens, granted_ns: Option<f64>) -> Bounds {
         let (began, needed, balance) = (self.latest.high, self.needed_for(cost), self.balance_for(cost));
         let lacking = needed - self.plain.high - self.slack();
-        let noise = clock_noise(self.terms.epoch + began.since(Nanos(0)));
+        let noise = self.clock_noise;
         let at_once = Seconds::ZERO - noise;
         let shortest = if balance.high >= needed { at_once } else { lacking / self.pace.fastest - self.early_tick() };
         let longest = if balance.low >= needed {

@@ -1,7 +1,7 @@
 //! A bucket for each key, and what the keys need.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -39,7 +39,7 @@ pub struct KeyNeed {
 
 pub(super) struct OfKey<T> {
     /// Held, so that the log keeps its id.
-    key: Option<Rc<Key>>,
+    key: Option<Arc<Key>>,
     latest: Exact,
     requests: u64,
     pub state: T,

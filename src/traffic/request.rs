@@ -1,7 +1,7 @@
 //! One request of some traffic.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ pub(super) struct Request {
     pub line: Option<u64>,
     /// The time in nanoseconds and the cost, if both are known to be whole.
     pub whole: Option<(u64, u64)>,
-    pub key: Option<Rc<Key>>,
+    pub key: Option<Arc<Key>>,
 }
 
 impl Request {

@@ -1,7 +1,7 @@
 //! The ledgers of the keys that are live, and the findings of all.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -47,8 +47,17 @@ impl Findings {
     }
 }
 
+/// A decision, and whose it was.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub key: Option<Arc<Key>>,
+    /// A copy of the key's, so that the thread that grades need not touch memory that the reader is writing.
+    pub id: usize,
+    pub seen: Seen,
+}
+
 struct Account<'a> {
-    key: Option<Rc<Key>>,
+    key: Option<Arc<Key>>,
     ledger: Ledger<'a>,
 }
 
@@ -71,12 +80,12 @@ impl<'a> Books<'a> {
 
     /// Says whether a violation has come to light.
     #[inline]
-    pub fn push(&mut self, key: &Option<Rc<Key>>, seen: Seen) -> bool {
+    pub fn push(&mut self, &Entry { ref key, id, seen }: &Entry) -> bool {
         if self.live.len() >= self.next_sweep {
             self.sweep(seen);
         }
         let new = || Box::new(Account { key: key.clone(), ledger: Ledger::new(self.rules, &self.quiet_since) });
-        let ledger = &mut self.live.entry(key.as_ref().map_or(0, |key| key.id)).or_insert_with(new).ledger;
+        let ledger = &mut self.live.entry(id).or_insert_with(new).ledger;
         ledger.push(seen);
         ledger.found.counts != [0, 0] || self.findings.counts != [0, 0]
     }

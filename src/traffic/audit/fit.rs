@@ -1,16 +1,14 @@
 //! Quotas that a log does fit, found by auditing a part of it again.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::books::Books;
+use super::books::{Books, Entry};
 use super::ledger::{Fate, Seen};
 use super::rules::{CLOCK_TICK_NS, Leeway, Rules};
 use crate::core::{NonNegative, Positive, Rate, number};
-use crate::traffic::log::Key;
 
 const SAMPLE_ROWS: usize = 100_000;
 /// The rates that are tried lie within this factor of the stated one.
@@ -34,7 +32,7 @@ impl Fit {
 /// The rows around the first violation.
 #[derive(Default)]
 pub(super) struct Sample {
-    pub rows: VecDeque<(Option<Rc<Key>>, Seen)>,
+    pub rows: VecDeque<Entry>,
     since_violation: usize,
     /// The time of the first row after it.
     cut_at: Option<u64>,
@@ -42,16 +40,16 @@ pub(super) struct Sample {
 
 impl Sample {
     #[inline]
-    pub fn push(&mut self, key: Option<Rc<Key>>, seen: Seen, violated: bool) {
+    pub fn push(&mut self, entry: Entry, violated: bool) {
         self.since_violation += usize::from(violated || self.since_violation > 0);
         if self.rows.len() == SAMPLE_ROWS {
             if self.since_violation > SAMPLE_ROWS / 2 {
-                self.cut_at.get_or_insert(seen.at);
+                self.cut_at.get_or_insert(entry.seen.at);
                 return;
             }
             self.rows.pop_front();
         }
-        self.rows.push_back((key, seen));
+        self.rows.push_back(entry);
     }
 
     /// A key's violation may come to light long after it, when the sample has moved on.
@@ -88,10 +86,10 @@ impl Sample {
     }
 
     fn violations(&self, capacity: Positive, rate: Rate, leeway: Leeway) -> [u64; 2] {
-        let (rules, first) = (Rules::new(capacity, rate.per_second(), leeway), self.rows[0].1);
+        let (rules, first) = (Rules::new(capacity, rate.per_second(), leeway), self.rows[0].seen);
         let mut books = Books::new(&rules, Seen { at: 0, ..first });
-        for (key, seen) in &self.rows {
-            books.push(key, Seen { at: seen.at - first.at, ..*seen });
+        for &Entry { id, seen, .. } in &self.rows {
+            books.push(&Entry { key: None, id, seen: Seen { at: seen.at - first.at, ..seen } });
         }
         books.finish(self.cut_at.map_or(u64::MAX, |cut_at| cut_at - first.at)).counts
     }
@@ -100,8 +98,8 @@ impl Sample {
     fn least_capacity(&self, rate: f64, leeway: Leeway) -> Positive {
         let (mut owed, mut least) = (HashMap::<usize, (u64, f64)>::default(), 1f64);
         let refill = |nanos: u64| rate * 1e-9 * nanos as f64;
-        for (key, seen) in self.rows.iter().filter(|(_, seen)| seen.fate == Fate::Admitted) {
-            let (at, owed) = owed.entry(key.as_ref().map_or(0, |key| key.id)).or_default();
+        for &Entry { id, seen, .. } in self.rows.iter().filter(|entry| entry.seen.fate == Fate::Admitted) {
+            let (at, owed) = owed.entry(id).or_default();
             (*at, *owed) = (seen.at, (*owed - refill(seen.at - *at)).max(0.0) + seen.cost.get());
             least = least.max(*owed - refill(leeway.window_ns + CLOCK_TICK_NS)).max(seen.cost.get());
         }

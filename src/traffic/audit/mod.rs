@@ -4,6 +4,7 @@ mod books;
 mod fit;
 mod ledger;
 mod options;
+mod pipeline;
 mod proof;
 mod rounding;
 mod rules;
@@ -13,9 +14,9 @@ use std::io::Read;
 
 use serde::Serialize;
 
-use self::books::Books;
-use self::fit::Sample;
+use self::books::{Books, Entry};
 use self::ledger::{Fate, Seen};
+use self::pipeline::grade_all;
 use self::rules::{Leeway, Rules};
 use super::error::{Choice, Error};
 use super::log::{Log, LogOptions, Recorded, Row};
@@ -115,22 +116,23 @@ pub fn audit(
     let leeway = Leeway { window_ns, is_nginx: options.nginx || log.is_access_log() };
     let rules = Rules::new(capacity, rate.per_second(), leeway);
 
-    let mut books = Books::new(&rules, Seen { at: 0, line: first.line, cost: first.cost, fate: Fate::Unknown });
-    let (mut decisions, mut sample, mut tokens, mut at) = (Decisions::default(), Sample::default(), 0.0, 0);
-    let (origin, mut next) = (first.time, Some(first));
-    while let Some(row) = next {
-        let too_late = || Error::new("the log spans over 290 years; is the unit of its times right?").on_line(row.line);
-        at = row.time.nanos_since(origin).filter(|&at| at < LONGEST_LOG_NS).ok_or_else(too_late)?;
-        tokens += row.cost.get();
-        if let Some(fate) = decisions.add(&row, options) {
-            let seen = Seen { at, line: row.line, cost: row.cost, fate };
-            let violated = books.push(&row.key, seen);
-            sample.push(row.key, seen, violated);
+    let books = Books::new(&rules, Seen { at: 0, line: first.line, cost: first.cost, fate: Fate::Unknown });
+    let (mut decisions, mut tokens, mut at) = (Decisions::default(), 0.0, 0);
+    let (origin, mut first) = (first.time, Some(first));
+    let (found, sample) = grade_all(books, || {
+        while let Some(row) = if first.is_some() { first.take() } else { log.next_row()? } {
+            let too_late =
+                || Error::new("the log spans over 290 years; is the unit of its times right?").on_line(row.line);
+            at = row.time.nanos_since(origin).filter(|&at| at < LONGEST_LOG_NS).ok_or_else(too_late)?;
+            tokens += row.cost.get();
+            if let Some(fate) = decisions.add(&row, options) {
+                let (id, seen) =
+                    (row.key.as_ref().map_or(0, |key| key.id), Seen { at, line: row.line, cost: row.cost, fate });
+                return Ok(Some(Entry { key: row.key, id, seen }));
+            }
         }
-        next = log.next_row()?;
-    }
-
-    let found = books.finish(u64::MAX);
+        Ok(None)
+    })?;
     let passed = found.counts == [0, 0];
     if passed {
         check_for_doubt(&decisions, found.doubtful_line, leeway, options)?;

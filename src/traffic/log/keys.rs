@@ -1,6 +1,6 @@
 //! The names of a log's clients, each kept once, and only while something holds it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -16,22 +16,22 @@ pub struct Key {
 
 #[derive(Default)]
 pub(super) struct Keys {
-    known: HashMap<Box<[u8]>, Rc<Key>>,
+    known: HashMap<Box<[u8]>, Arc<Key>>,
     next_id: usize,
     after_sweep: usize,
 }
 
 impl Keys {
     #[inline]
-    pub fn get(&mut self, name: &[u8]) -> Rc<Key> {
+    pub fn get(&mut self, name: &[u8]) -> Arc<Key> {
         if let Some(key) = self.known.get(name) {
             return key.clone();
         }
         if self.known.len() > 2 * self.after_sweep + SWEEP_FLOOR {
-            self.known.retain(|_, key| Rc::strong_count(key) > 1);
+            self.known.retain(|_, key| Arc::strong_count(key) > 1);
             self.after_sweep = self.known.len();
         }
-        let key = Rc::new(Key { id: self.next_id, name: String::from_utf8_lossy(name).into_owned() });
+        let key = Arc::new(Key { id: self.next_id, name: String::from_utf8_lossy(name).into_owned() });
         self.next_id += 1;
         self.known.insert(name.into(), key.clone());
         key

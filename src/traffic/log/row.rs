@@ -1,7 +1,7 @@
 //! One request of a log.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::keys::Key;
 use super::time::Time;
@@ -33,7 +33,7 @@ pub struct Row {
     /// Its place in the file, where a line may hold many.
     pub(super) place: u64,
     pub cost: Positive,
-    pub key: Option<Rc<Key>>,
+    pub key: Option<Arc<Key>>,
     pub recorded: Option<Recorded>,
 }
 
