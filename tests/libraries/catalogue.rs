@@ -161,7 +161,7 @@ pub const LIBRARIES: &[Library] = &[
         name: "aiolimiter",
         release: "aiolimiter 1.3.0 (PyPI)",
         runs: Runs::Adapter { language: Language::Python, package: "aiolimiter", source: "leakybucket.py" },
-        design: "Its cheapest waiter goes first.",
+        design: "Its smallest waiter goes first, so a large one can be starved, as its documentation warns.",
         planted: &[&[("_rate_per_sec * needed)", "_rate_per_sec * amount)")]],
         ..PLAIN
     },

@@ -14,7 +14,7 @@ versions are those of Debian 12, which are old: each bug comes with the release 
 checked at their newest release. The adapters are in [`tests/libraries`](../tests/libraries), and the bindings in
 [`tests/redis/third_party`](../tests/redis/third_party). Most skips are the suites that a library does not take.
 
-A design choice is declared as a [trait](protocol.md#traits), and is no failure. A bug is what no trait excuses.
+A design choice is declared as a [trait](grading.md#traits), and is no failure. A bug is what no trait excuses.
 Where a library takes `acquire`, the tests also plant a bug in its waiting path, and require that copy to fail.
 ";
 

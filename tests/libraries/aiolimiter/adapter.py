@@ -1,6 +1,8 @@
 from aiolimiter import AsyncLimiter
 from protocol import Limiter, serve
 
+TRAITS = {"zero_rate": False, "fair": False}
+
 
 def new_limiter(quota, _clock):
     limiter = AsyncLimiter(quota.capacity, quota.capacity / quota.refill_rate)
@@ -11,6 +13,4 @@ def new_limiter(quota, _clock):
     return Limiter(take=take, acquire=lambda _key, cost: limiter.acquire(cost))
 
 
-serve(
-    "aiolimiter", ["trace", "rewind", "race", "acquire", "queue"], {"zero_rate": False}, new_limiter
-)
+serve("aiolimiter", ["trace", "rewind", "race", "acquire", "queue"], TRAITS, new_limiter)
