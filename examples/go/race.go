@@ -96,8 +96,12 @@ func playRaces(play func(run func(*raceStep)) ([]interface{}, error)) ([]interfa
 		}(i > 0 || runtime.NumCPU() == 1)
 	}
 	racesPlayed++
-	end := time.Now().Add(2 * time.Second / (racesPlayed + 4)) // Less each time, to keep fuzzing fast.
-	leaky := runtime.NumGoroutine() + 100                      // A limiter may start a goroutine of its own.
+	budget := 2 * time.Second / (racesPlayed + 4) // Less each time, to keep fuzzing fast.
+	if runtime.NumCPU() == 1 {
+		budget *= 5 // A nap in Go lasts a millisecond, so there are few chances to break in.
+	}
+	end := time.Now().Add(budget)
+	leaky := runtime.NumGoroutine() + 100 // A limiter may start a goroutine of its own.
 	for err == nil && reflect.DeepEqual(answers, inTurn) && time.Now().Before(end) && runtime.NumGoroutine() < leaky {
 		answers, err = play(func(step *raceStep) { current.Store(step); step.callAll() })
 	}

@@ -138,7 +138,7 @@ pub const LIBRARIES: &[Library] = &[
             source: "com/google/common/util/concurrent/RateLimiter.class",
         },
         design: "It starts empty, and lends: a request is served at once, and the next one waits for it. \
-                 It cuts each wait to whole microseconds, so 30,000 a second runs 1% fast, and fails without `max_rate`.",
+                 It cuts each wait to whole microseconds, so it runs fast: by up to 1% at 10,000 a second, and more above that.",
         // The sleep is `max(due - now, 0)`.
         planted: &[&[("\0\x03max", "\0\x03min")]],
         ..PLAIN

@@ -10,7 +10,8 @@ public final class Adapter {
           "lends", true,
           "whole_tokens", true,
           "max_tokens", Integer.MAX_VALUE,
-          "max_rate", 2500,
+          "max_rate", 10_000,
+          "rate_tolerance", 0.01,
           "zero_rate", false,
           "clock_resolution_ns", 1000,
           "wait_resolution_ns", 1000);
