@@ -57,7 +57,7 @@ class Clock:
     def __init__(self, ns: int) -> None:
         self.ns = self._latest_ns = ns
         self._boot_ns = ns - _UPTIME_NS
-        self.step = 0
+        self.step = self._fired = 0
         self.caller_may_wait = False
         self._timers: list[tuple[int, int, Callable[[], object]]] = []
         self._threads: dict[threading.Thread, _Pause | None] = {}  # None while it runs.
@@ -101,17 +101,15 @@ class Clock:
     def advance(self, to_ns: int, *, every_timer: bool = False) -> None:
         """Sets the time, running timers on the way. After many, each runs just once more."""
         self.settle()
-        left = _TIMERS_PER_WAIT if every_timer else _TIMERS_PER_STEP
+        self._fired = 0
         while self._timers and self._timers[0][0] <= to_ns:
-            left -= 1
-            if left < 0 and every_timer:
-                raise TooManyTimers
-            self._run_timer(to_ns if left < 0 else self._latest_ns)
+            skip = self._fired >= _TIMERS_PER_STEP and not every_timer
+            self._run_timer(to_ns if skip else self._latest_ns)
         self._set(to_ns)
 
     def advance_until(self, done: Callable[[], bool]) -> None:
         """Jumps from timer to timer."""
-        for _ in range(_TIMERS_PER_WAIT):
+        while True:
             give_up = real_now() + (60 if REDIS_EVENTS else 1)
             self.settle()
             while not (done() or self._timers):
@@ -121,7 +119,6 @@ class Clock:
             if done():
                 return
             self._run_timer(self._latest_ns)
-        raise TooManyTimers
 
     def finish(self, call: Awaitable[Any]) -> Any:
         """Awaits a call while the time stands still: its own sleeps pass in real time."""
@@ -172,6 +169,9 @@ class Clock:
         heapq.heappush(self._timers, (due_ns, next(_order), fire))
 
     def _run_timer(self, earliest_ns: int) -> None:
+        self._fired += 1
+        if self._fired > _TIMERS_PER_WAIT:
+            raise TooManyTimers
         due_ns, _, fire = heapq.heappop(self._timers)
         self._set(max(due_ns, earliest_ns))
         fire()

@@ -86,8 +86,9 @@ def _probe(suites: list[str], new_limiter: NewLimiter) -> Json:
             serves["keys"] = bool(limiter.take) and _uses_key(limiter.take)
             serves["retune"] = bool(limiter.take and limiter.retune)
             serves["acquire"] = clock.caller_may_wait = bool(limiter.acquire)
+            serves["queue"] = False
             waiting = limiter.acquire and limiter.acquire("default", 1)
-            serves["queue"] &= isawaitable(waiting)
+            serves["queue"] = isawaitable(waiting) and not REDIS_EVENTS
             if isawaitable(waiting):
                 clock.advance_until(asyncio.ensure_future(waiting, loop=LOOP).done)
     except (Exception, TooManyTimers):

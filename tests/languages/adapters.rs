@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
         trial("adapters::the_last_releases_python", &["python3"], the_last_releases_python),
         trial("adapters::the_last_releases_node", &["node"], || passes(NODE, OLD_NODE, &[Suite::Trace], false)),
         trial("adapters::python_that_only_sleeps", &["python3"], || passes(PYTHON, SLEEPS, &[Suite::Acquire], true)),
+        trial("adapters::python_that_polls_for_ever", &["python3"], polls_for_ever),
         trial("adapters::python_whose_keys_share_a_bucket", &["python3"], keys_share_a_bucket),
         trial("adapters::python_with_redis", &["redis-server", ".tools/venv"], || with_redis("python")),
         trial("adapters::node_with_redis", &["redis-server", ".tools/node_modules/redis"], || with_redis("node")),
@@ -67,6 +68,17 @@ fn keys_share_a_bucket() {
     limiter = RateLimiter(quota.capacity, quota.refill_rate)
     return Limiter(lambda key, cost: limiter.take(key[:0], cost)._asdict())";
     check(started_with(PYTHON, &format!("{keyed}{adapter}")).path(), &["--only", "keys"]).exits(1);
+}
+
+fn polls_for_ever() {
+    let adapter = "import time
+from bucketproof_protocol import Limiter, serve
+def acquire(key, cost):
+    while cost > 1: time.sleep(0.1)
+serve('mine', ['acquire'], {}, lambda quota, clock: Limiter(acquire=acquire))";
+    let one_case = ["--only", "acquire/whole-capacity-twice", "--timeout", "120"];
+    let report = check(started_with(PYTHON, adapter).path(), &one_case).exits(1).stdout;
+    assert!(report.contains("still waiting, long after it was due"), "{report}");
 }
 
 fn with_redis(language: &str) {
