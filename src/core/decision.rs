@@ -1,7 +1,9 @@
 //! One decision, from five numbers.
 
+use std::cmp::Ordering;
+
 use super::exact::Exact;
-use super::input::Input;
+use super::input::{Input, NonNegative};
 use super::number::Number;
 use super::outcome::Outcome;
 use super::rule::{self, Carry};
@@ -62,30 +64,41 @@ impl Decision {
         }
     }
 
-    /// The working, a line for each output that had to be worked out.
+    /// The working, a line for each output that had to be worked out. A result that no double holds is said to be rounded.
     pub fn working(&self) -> Vec<String> {
         let Input { capacity, refill_rate, tokens, elapsed, request_count } = self.input;
         let [capacity, rate, tokens, elapsed, cost] =
             [capacity.into(), refill_rate, tokens, elapsed, request_count.into()].map(Exact::from);
         let outcome = &self.outcome;
         let [available, remaining, deficit, wait] =
-            [outcome.tokens_available, outcome.tokens_remaining, outcome.deficit, outcome.wait_seconds].map(Number);
-        let mut lines =
-            vec![format!("tokens_available = min({capacity}, {tokens} + {elapsed} * {rate}) = {available}")];
+            [outcome.tokens_available, outcome.tokens_remaining, outcome.deficit, outcome.wait_seconds]
+                .map(|output| NonNegative::new(output).map_or(Exact::ZERO, Exact::from));
+        let refilled = comes_to(&rule::refill(&tokens, &elapsed, &rate, &capacity), &available);
+        let mut lines = vec![format!("tokens_available = min({capacity}, {tokens} + {elapsed} * {rate}){refilled}")];
         if outcome.allowed {
+            let left = comes_to(&available.saturating_sub(&cost), &remaining);
             lines.push(format!("allowed, since {available} >= {cost}"));
-            lines.push(format!("tokens_remaining = {available} - {cost} = {remaining}"));
+            lines.push(format!("tokens_remaining = {available} - {cost}{left}"));
             return lines;
         }
         lines.push(format!("denied, since {available} < {cost}; nothing is spent"));
-        lines.push(format!("deficit = {cost} - {available} = {deficit}"));
+        lines.push(format!("deficit = {cost} - {available}{}", comes_to(&cost.saturating_sub(&available), &deficit)));
         lines.push(if outcome.can_satisfy {
-            format!("wait_seconds = {deficit} / ({rate} a second) = {wait}")
+            format!("wait_seconds = {deficit} / ({rate} a second){}", comes_to(&(&deficit / &rate), &wait))
         } else if cost > capacity {
             format!("no wait will do, since the bucket holds at most {capacity}")
         } else {
             "no wait will do, since the bucket never refills".to_owned()
         });
         lines
+    }
+}
+
+/// The end of a line of working, whose sum is `exact` and whose output is `reported`.
+fn comes_to(exact: &Exact, reported: &Exact) -> String {
+    match reported.cmp(exact) {
+        Ordering::Equal => format!(" = {reported}"),
+        Ordering::Less => format!(", rounded down to {reported}"),
+        Ordering::Greater => format!(", rounded up to {reported}"),
     }
 }
