@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Table;
 use super::moment::Moment;
-use crate::core::{Exact, Input};
+use crate::core::{Exact, Input, NonNegative};
 
 const BUCKETS: [&str; 12] = [
     "Empty, and no time passes",
@@ -64,7 +64,7 @@ pub(super) fn grids() -> [Table; 2] {
         let mut possible = BTreeSet::new();
         for tokens in (0..=most_tokens).map(f64::from) {
             for (rate, elapsed) in [(0.0, 0.0), (1.0, 0.0), (1.0, 2.0), (1.0, 4.0), (1.0, 5.0)] {
-                let inputs = (1..=5).flat_map(|cost| Input::new(4.0, rate, tokens, elapsed, cost.into()));
+                let inputs = (1..=9).flat_map(|halves| Input::new(4.0, rate, tokens, elapsed, f64::from(halves) / 2.0));
                 possible.extend(inputs.map(|input| cell(&input.into())));
             }
         }
@@ -74,7 +74,13 @@ pub(super) fn grids() -> [Table; 2] {
                 Cases that bind only exact arithmetic are not counted.";
     [
         grid(("Single steps", note), 5),
-        grid(("Steps of traces", "The same, for limiters that only take timed requests."), 4),
+        grid(
+            (
+                "Steps of traces",
+                "The same, for limiters that only take timed requests. Callers that wait are counted below.",
+            ),
+            4,
+        ),
     ]
 }
 
@@ -101,19 +107,15 @@ const NUMBERS: [Condition; 18] = [
     ("A tie that plain doubles deny", is_lost_tie),
     ("Less than a millisecond passes", |at| !at.elapsed.is_zero() && at.elapsed < Exact::ratio(1, 1000)),
     ("More than 2^32 milliseconds pass", |at| at.elapsed > Exact::ratio(1 << 32, 1000)),
-    ("A wait below a millisecond", |at| at.wait > 0.0 && at.wait < 0.001),
-    ("A wait of a day or more", |at| at.wait >= 86_400.0),
-    ("A refill or wait beyond the largest double", |at| at.wait.max((&at.elapsed * &at.rate).up()) == f64::MAX),
-    ("A subnormal cost or wait", |at| at.wait.is_subnormal() || at.cost.down().is_subnormal()),
+    ("A wait below a millisecond", |at| !at.wait.is_zero() && at.wait < Exact::ratio(1, 1000)),
+    ("A wait of a day or more", |at| at.wait >= whole(86_400)),
+    ("A refill or wait beyond the largest double", |at| overflows(&at.wait) || overflows(&(&at.elapsed * &at.rate))),
+    ("A subnormal cost or wait", |at| at.wait.up().is_subnormal() || at.cost.down().is_subnormal()),
 ];
-
-/// The last rows of [`NUMBERS`] need more range than a trace's whole nanoseconds and whole-number rates have.
-const STEP_ONLY: usize = 2;
 
 pub(super) fn numbers() -> Table {
     let about = ("Awkward numbers", "Where integer types, floats and coarse clocks go wrong.");
-    let can_happen = |row, column| column == 0 || row < NUMBERS.len() - STEP_ONLY;
-    Table::new(about, &NUMBERS.map(|(label, _)| label), &["Single steps", "Traces"], can_happen)
+    Table::new(about, &NUMBERS.map(|(label, _)| label), &["Single steps", "Traces"], |_, _| true)
 }
 
 pub(super) fn numbers_met(moments: &[Moment]) -> impl Iterator<Item = usize> {
@@ -125,8 +127,13 @@ fn is_fractional(value: &Exact) -> bool {
 }
 
 fn is_recurring(value: &Exact) -> bool {
-    // Every power of 2 or 5 that a rate's period is likely to hold divides this.
-    value.to_fraction().is_some_and(|(_, denominator)| !10u128.pow(38).is_multiple_of(denominator.into()))
+    // A decimal's denominator is a power of 2 times a power of 5, and 5^27 is the largest of those in 64 bits.
+    let is_decimal = |denominator: u64| 5u64.pow(27).is_multiple_of(denominator >> denominator.trailing_zeros());
+    value.to_fraction().is_some_and(|(_, denominator)| !is_decimal(denominator))
+}
+
+fn overflows(value: &Exact) -> bool {
+    NonNegative::new(f64::MAX).is_some_and(|largest| *value > largest.into())
 }
 
 fn is_just_below(value: &Exact, limit: &Exact) -> bool {

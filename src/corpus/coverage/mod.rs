@@ -2,11 +2,14 @@
 //! condition that no case meets shows as a hole.
 
 mod boundary;
+mod caller;
 mod moment;
 mod refusal;
 mod sequence;
 mod table;
+mod waiting;
 
+pub use self::caller::Caller;
 use self::moment::Moment;
 use self::table::Table;
 use crate::corpus::Case;
@@ -14,7 +17,12 @@ use crate::corpus::Case;
 pub fn tables(cases: &[Case]) -> Vec<Table> {
     let [mut steps, mut traces] = boundary::grids();
     let (mut numbers, mut sequences, mut refusals) = (boundary::numbers(), sequence::table(), refusal::table());
+    let mut waiters = waiting::table();
     for (place, case) in cases.iter().enumerate() {
+        if case.suite.waits() {
+            waiting::cells_met(case).for_each(|cell| waiters.mark(cell, place));
+            continue;
+        }
         let (moments, is_trace) = (Moment::all_of(case), case.trace().is_some());
         if !case.is_exact_only() {
             let grid = if is_trace { &mut traces } else { &mut steps };
@@ -26,7 +34,7 @@ pub fn tables(cases: &[Case]) -> Vec<Table> {
             refusals.mark(cell, place);
         }
     }
-    vec![steps, traces, numbers, sequences, refusals]
+    vec![steps, traces, numbers, sequences, waiters, refusals]
 }
 
 #[cfg(test)]

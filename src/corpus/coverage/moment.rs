@@ -1,8 +1,9 @@
 //! One request with the bucket that it meets, whether it is a step case or a step of a trace.
 
-use crate::core::{Exact, Input, decide};
+use crate::core::{Exact, Input};
 use crate::corpus::{Case, Played, Scenario};
 
+/// Nothing in it is rounded.
 pub(super) struct Moment {
     pub capacity: Exact,
     pub rate: Exact,
@@ -12,7 +13,8 @@ pub(super) struct Moment {
     pub cost: Exact,
     /// The balance after it.
     pub available: Exact,
-    pub wait: f64,
+    /// Zero if the request passes, or never can.
+    pub wait: Exact,
 }
 
 impl Moment {
@@ -20,35 +22,25 @@ impl Moment {
         match &case.scenario {
             Scenario::Step(input, _) => vec![Self::from(*input)],
             Scenario::Validation(..) => Vec::new(),
-            Scenario::Trace(trace) => trace.play().filter_map(Self::of_step).collect(),
+            Scenario::Trace(trace) => trace.play().filter_map(|played| Self::of_step(&played)).collect(),
         }
     }
 
-    fn of_step(played: Played<'_>) -> Option<Self> {
-        Some(Self {
-            capacity: played.quota.capacity.into(),
-            rate: played.quota.refill_rate.exact(),
-            tokens: played.before,
-            elapsed: Exact::from_nanos(played.elapsed.0),
-            cost: played.step.action.cost()?.into(),
-            available: played.balance,
-            wait: played.answer.wait_seconds.unwrap_or_default(),
-        })
+    pub fn of_step(Played { quota, before, elapsed, step, .. }: &Played<'_>) -> Option<Self> {
+        let (elapsed, cost) = (Exact::from_nanos(elapsed.0), step.action.cost()?.into());
+        Some(Self::new([quota.capacity.into(), quota.refill_rate.exact(), before.clone(), elapsed, cost]))
+    }
+
+    fn new([capacity, rate, tokens, elapsed, cost]: [Exact; 5]) -> Self {
+        let available = (&tokens + &(&elapsed * &rate)).min(capacity.clone());
+        let wait =
+            if rate.is_zero() || cost > capacity { Exact::ZERO } else { &cost.saturating_sub(&available) / &rate };
+        Self { capacity, rate, tokens, elapsed, cost, available, wait }
     }
 }
 
 impl From<Input> for Moment {
-    fn from(input: Input) -> Self {
-        let outcome = decide(input).outcome;
-        let available = crate::core::NonNegative::new(outcome.tokens_available).map_or(Exact::ZERO, Exact::from);
-        Self {
-            capacity: input.capacity.into(),
-            rate: input.refill_rate.into(),
-            tokens: input.tokens.into(),
-            elapsed: input.elapsed.into(),
-            cost: input.request_count.into(),
-            available,
-            wait: outcome.wait_seconds,
-        }
+    fn from(Input { capacity, refill_rate, tokens, elapsed, request_count }: Input) -> Self {
+        Self::new([capacity.into(), refill_rate, tokens, elapsed, request_count.into()].map(Exact::from))
     }
 }

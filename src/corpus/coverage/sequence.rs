@@ -1,92 +1,121 @@
 //! The conditions that take more than one request.
 
 use super::Table;
-use crate::core::{Action, Exact, NonNegative, Quota};
+use super::moment::Moment;
+use crate::core::{Action, Exact, Quota};
 use crate::corpus::{Case, Played};
 
-/// A step, and the core's answer to it.
-struct Turn<'a>(Played<'a>);
+/// What a key's bucket has been through.
+#[derive(Clone, Default)]
+struct Past {
+    /// The index of its last step.
+    last: Option<usize>,
+    latest_ns: u64,
+    was_behind: bool,
+    had_hopeless_request: bool,
+}
+
+/// A step, with the core's answer to it and what came before it.
+struct Turn<'a> {
+    played: &'a Played<'a>,
+    past: Past,
+    /// The last step of the same key, and the last of any key.
+    last: Option<&'a Played<'a>>,
+    preceding: Option<&'a Played<'a>>,
+}
+
+fn is_denied(played: &Played<'_>) -> bool {
+    played.answer.allowed == Some(false)
+}
 
 impl Turn<'_> {
     fn allowed(&self) -> bool {
-        self.0.answer.allowed == Some(true)
-    }
-
-    fn denied(&self) -> bool {
-        self.0.answer.allowed == Some(false)
+        self.played.answer.allowed == Some(true)
     }
 
     fn at_ns(&self) -> u64 {
-        self.0.step.at_ns
+        self.played.step.at_ns
     }
 
-    /// The time since `denial` and the wait that it gave, if this is the same request again.
-    fn retries(&self, denial: &Self) -> Option<(Exact, Exact)> {
-        let wait = denial.0.answer.wait_seconds.filter(|&wait| wait > 0.0).and_then(NonNegative::new)?;
-        let same = (self.0.step.action, self.0.step.key) == (denial.0.step.action, denial.0.step.key);
-        same.then(|| (Exact::from_nanos(self.0.elapsed.0), wait.into()))
+    fn is_behind(&self) -> bool {
+        self.at_ns() < self.past.latest_ns
     }
 
-    fn retunes(&self, how: impl Fn(Quota, Quota) -> bool) -> bool {
-        matches!(self.0.step.action, Action::Retune(new) if how(self.0.quota, new))
+    /// Whether it repeats a request that was told to wait, and `how` holds of the time since and that wait.
+    fn retries(&self, how: impl Fn(&Exact, &Exact) -> bool) -> bool {
+        let denial = self.last.filter(|last| is_denied(last) && last.step.action == self.played.step.action);
+        let since = denial.and_then(|denial| self.at_ns().checked_sub(denial.step.at_ns)).map(Exact::from_nanos);
+        let wait = denial.and_then(Moment::of_step).map(|moment| moment.wait).filter(|wait| !wait.is_zero());
+        since.zip(wait).is_some_and(|(since, wait)| how(&since, &wait))
+    }
+
+    /// A retune counts only at the step after it, which shows its effect.
+    fn follows_retune(&self, how: impl Fn(Quota, Quota) -> bool) -> bool {
+        self.last.is_some_and(|last| matches!(last.step.action, Action::Retune(new) if how(last.quota, new)))
     }
 
     fn races(&self, how: impl Fn(u32, u32) -> bool) -> bool {
-        matches!((self.0.step.action, self.0.answer.admitted), (Action::Race { callers, .. }, Some(admitted)) if how(admitted, callers))
+        let Played { step, answer, .. } = self.played;
+        matches!((step.action, answer.admitted), (Action::Race { callers, .. }, Some(admitted)) if how(admitted, callers))
     }
 }
 
-/// A test of one step and the next. A retune counts only with a step after it, which shows its effect.
-type Condition = (&'static str, fn(&Turn<'_>, &Turn<'_>) -> bool);
+type Condition = (&'static str, fn(&Turn<'_>) -> bool);
 
 const SEQUENCES: [Condition; 19] = [
-    ("A retry after exactly the wait", |first, next| next.retries(first).is_some_and(|(since, wait)| since == wait)),
-    ("A retry before the wait is over", |first, next| {
-        next.retries(first).is_some_and(|(since, wait)| !since.is_zero() && since < wait)
+    ("A retry after exactly the wait", |turn| turn.retries(|since, wait| since == wait)),
+    ("A retry before the wait is over", |turn| turn.retries(|since, wait| !since.is_zero() && since < wait)),
+    ("A retry at the same instant", |turn| turn.retries(|since, _| since.is_zero())),
+    ("A smaller request passes right after a denial", |turn| {
+        turn.allowed() && turn.last.is_some_and(|last| is_denied(last) && last.step.at_ns == turn.at_ns())
     }),
-    ("A retry at the same instant", |first, next| next.retries(first).is_some_and(|(since, _)| since.is_zero())),
-    ("A smaller request passes right after a denial", |first, next| {
-        first.denied() && next.allowed() && next.at_ns() == first.at_ns() && next.0.step.key == first.0.step.key
+    ("A request passes after one that never can", |turn| turn.allowed() && turn.past.had_hopeless_request),
+    ("Allowed while the clock is behind", |turn| turn.is_behind() && turn.allowed()),
+    ("Denied while the clock is behind", |turn| turn.is_behind() && is_denied(turn.played)),
+    ("The clock moves on but is still behind", |turn| {
+        turn.is_behind() && turn.last.is_some_and(|last| last.step.at_ns < turn.at_ns())
     }),
-    ("A request passes after one that never can", |first, next| {
-        first.0.answer.can_satisfy == Some(false) && next.allowed()
+    ("The clock catches up and passes", |turn| turn.past.was_behind && turn.at_ns() > turn.past.latest_ns),
+    ("One key passes right after another is denied", |turn| {
+        turn.allowed() && turn.preceding.is_some_and(|other| is_denied(other) && other.step.key != turn.played.step.key)
     }),
-    ("Allowed while the clock is behind", |first, next| next.at_ns() < first.at_ns() && next.allowed()),
-    ("Denied while the clock is behind", |first, next| next.at_ns() < first.at_ns() && next.denied()),
-    ("The clock moves on but is still behind", |first, next| {
-        next.at_ns() > first.at_ns() && next.0.elapsed.0 == 0 && next.0.step.key.is_none()
+    ("Capacity is raised", |turn| turn.follows_retune(|old, new| new.capacity > old.capacity)),
+    ("Capacity is cut below the balance", |turn| {
+        turn.follows_retune(|_, new| turn.last.is_some_and(|retune| retune.balance > new.capacity.into()))
     }),
-    ("The clock catches up and passes", |first, next| {
-        next.0.step.key.is_none() && (1..next.at_ns().saturating_sub(first.at_ns())).contains(&next.0.elapsed.0)
+    ("The rate is raised", |turn| turn.follows_retune(|old, new| new.refill_rate.exact() > old.refill_rate.exact())),
+    ("The rate is lowered", |turn| turn.follows_retune(|old, new| new.refill_rate.exact() < old.refill_rate.exact())),
+    ("The bucket is frozen", |turn| {
+        turn.follows_retune(|old, new| old.refill_rate.tokens() > 0 && new.refill_rate.tokens() == 0)
     }),
-    ("One key passes right after another is denied", |first, next| {
-        first.denied() && next.allowed() && next.0.step.key != first.0.step.key
+    ("The bucket is thawed", |turn| {
+        turn.follows_retune(|old, new| old.refill_rate.tokens() == 0 && new.refill_rate.tokens() > 0)
     }),
-    ("Capacity is raised", |first, _| first.retunes(|old, new| new.capacity > old.capacity)),
-    ("Capacity is cut below the balance", |first, _| first.retunes(|_, new| first.0.balance > new.capacity.into())),
-    ("The rate is raised", |first, _| first.retunes(|old, new| new.refill_rate.exact() > old.refill_rate.exact())),
-    ("The rate is lowered", |first, _| first.retunes(|old, new| new.refill_rate.exact() < old.refill_rate.exact())),
-    ("The bucket is frozen", |first, _| {
-        first.retunes(|old, new| old.refill_rate.tokens() > 0 && new.refill_rate.tokens() == 0)
-    }),
-    ("The bucket is thawed", |first, _| {
-        first.retunes(|old, new| old.refill_rate.tokens() == 0 && new.refill_rate.tokens() > 0)
-    }),
-    ("A race that no caller wins", |first, _| first.races(|admitted, _| admitted == 0)),
-    ("A race that some callers win", |first, _| first.races(|admitted, callers| (1..callers).contains(&admitted))),
-    ("A race that every caller wins", |first, _| first.races(|admitted, callers| admitted == callers)),
+    ("A race that no caller wins", |turn| turn.races(|admitted, _| admitted == 0)),
+    ("A race that some callers win", |turn| turn.races(|admitted, callers| (1..callers).contains(&admitted))),
+    ("A race that every caller wins", |turn| turn.races(|admitted, callers| admitted == callers)),
 ];
 
 pub(super) fn table() -> Table {
-    let about = ("Sequences", "What only shows over several requests, clocks, keys or callers.");
-    Table::new(about, &SEQUENCES.map(|(label, _)| label), &["Traces"], |_, _| true)
+    let note = "What only shows over several requests, clocks, keys or callers. \
+                A clock is behind while it reads less than the latest time that it has read.";
+    Table::new(("Sequences", note), &SEQUENCES.map(|(label, _)| label), &["Traces"], |_, _| true)
 }
 
 pub(super) fn rows_met(case: &Case) -> Vec<usize> {
     let Some(trace) = case.trace() else { return Vec::new() };
-    let turns: Vec<_> = trace.play().map(Turn).collect();
-    // A race shows its own effect, so one at the very end is paired with itself.
-    let last_race = turns.last().filter(|turn| turn.races(|_, _| true)).map(|turn| (turn, turn));
-    let pairs = turns.iter().zip(&turns[1..]).chain(last_race);
-    (0..SEQUENCES.len()).filter(|&row| pairs.clone().any(|(first, next)| SEQUENCES[row].1(first, next))).collect()
+    let steps: Vec<_> = trace.play().collect();
+    let turns = trace.replay(Past::default(), |past, index, step| {
+        let (last, preceding) = (past.last.map(|last| &steps[last]), steps[..index].last());
+        let turn = Turn { played: &steps[index], past: past.clone(), last, preceding };
+        *past = Past {
+            last: Some(index),
+            latest_ns: past.latest_ns.max(step.at_ns),
+            was_behind: past.was_behind || turn.is_behind(),
+            had_hopeless_request: past.had_hopeless_request || turn.played.answer.can_satisfy == Some(false),
+        };
+        turn
+    });
+    let turns: Vec<_> = turns.collect();
+    (0..SEQUENCES.len()).filter(|&row| turns.iter().any(SEQUENCES[row].1)).collect()
 }

@@ -42,6 +42,19 @@ fn a_trace_meets_the_conditions_of_each_step_and_of_their_order() {
 }
 
 #[test]
+fn a_clock_is_behind_until_it_reaches_its_latest_time() {
+    let sequences = |times: &[u8]| {
+        let steps: Vec<_> = times.iter().map(|at| format!(r#"{{"at_s": {at}, "request_count": 1}}"#)).collect();
+        let mut met = met("rewind", &format!(r#""capacity": 2, "refill_rate": 1, "steps": [{}]"#, steps.join(",")));
+        met.retain(|condition| condition.starts_with("Sequences"));
+        met.join("; ").replace("Sequences: ", "").replace(" / Traces", "")
+    };
+    assert_eq!(sequences(&[9, 5, 9]), "Allowed while the clock is behind");
+    assert_eq!(sequences(&[9, 5, 5]), "Allowed while the clock is behind; Denied while the clock is behind");
+    assert_eq!(sequences(&[9, 9, 9, 5, 6]), "Denied while the clock is behind; The clock moves on but is still behind");
+}
+
+#[test]
 fn each_kind_of_bad_value_has_its_own_row() {
     let kinds = [
         ("", "Missing"),
@@ -69,6 +82,7 @@ fn with_no_cases_all_that_can_happen_is_a_hole() {
     };
     assert_eq!(holes(steps, "Frozen and empty"), [false, false, true, true, true]);
     assert_eq!(holes(steps, "Refills part way from empty"), [true; 5]);
+    assert_eq!(holes(steps, "Refills part way from part full"), [true; 5]);
     assert_eq!(holes(steps, "Starts above capacity"), [true, true, false, false, true]);
     assert_eq!(holes(traces, "Starts above capacity"), [false; 5]);
 }
