@@ -4,6 +4,7 @@ use bucketproof::Suite;
 use bucketproof::internals::app::web::{MAX_BODY, asset, call};
 use bucketproof::internals::corpus::{Case, Corpus, Scenario};
 use libtest_mimic::Trial;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::support::trial;
@@ -18,7 +19,7 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-fn reply(name: &str, typed: Value) -> Value {
+pub fn reply(name: &str, typed: Value) -> Value {
     let (status, reply) = call(name, &typed.to_string()).unwrap();
     assert_eq!(status, 200, "{reply}");
     serde_json::from_str(&reply).unwrap()
@@ -31,7 +32,7 @@ fn plot_of([capacity, rate, tokens, elapsed, cost]: [&str; 5]) -> Value {
 }
 
 /// The points of all lines or dots with this role, in thousandths of the axes.
-fn points(plot: &Value, role: &str) -> Vec<[i64; 2]> {
+pub fn points(plot: &Value, role: &str) -> Vec<[i64; 2]> {
     let series = ["lines", "dots"].into_iter().flat_map(|kind| plot[kind].as_array().unwrap());
     let points = series.filter(|series| series["role"] == role).flat_map(|series| series["points"].as_array().unwrap());
     points.map(|point| [0, 1].map(|axis| (point[axis].as_f64().unwrap() * 1000.0).round() as i64)).collect()
@@ -48,13 +49,26 @@ fn assert_drawable(plot: &Value, what: &str) {
 }
 
 fn every_case_has_a_working_and_a_plot() {
-    for case in Corpus::embedded().cases() {
-        let detail = reply("case", json!({"id": case.id}));
-        assert!(!detail["working"].as_str().unwrap().trim().is_empty(), "{}", case.id);
-        if case.suite != Suite::Validation {
-            assert_drawable(&detail["plot"], &case.id);
+    let quotas = [("", ""), ("20", "100/min"), ("0.5", "30000/s"), ("3", "0")];
+    for (capacity, rate) in quotas {
+        let list = reply("cases", json!({"capacity": capacity, "rate": rate}));
+        assert_ne!(list["cases"], json!([]));
+        for Summary { id, suite } in Vec::deserialize(&list["cases"]).unwrap() {
+            let detail = reply("case", json!({"id": id, "capacity": capacity, "rate": rate}));
+            let [lines, rows] = ["lines", "rows"].map(|part| detail["working"][part].as_array().unwrap().len());
+            assert!(lines.max(rows) >= 2, "{id}");
+            assert!(detail.to_string().len() < 100_000, "{id} is too much to draw");
+            let plots = detail["plots"].as_array().unwrap();
+            assert_eq!(plots.len(), usize::from(suite != Suite::Validation) + usize::from(suite.waits()), "{id}");
+            plots.last().inspect(|balance| assert_drawable(balance, &id));
         }
     }
+}
+
+#[derive(Deserialize)]
+struct Summary {
+    id: String,
+    suite: Suite,
 }
 
 fn extreme_inputs_plot_sensibly() {
@@ -93,7 +107,7 @@ fn a_trace_levels_off() {
     };
     let as_trace = |case: &Case| corpus.get(&format!("{}@trace", case.id));
     let case = corpus.cases().iter().filter(overflows).find_map(as_trace).unwrap();
-    let balance = points(&reply("case", json!({"id": case.id}))["plot"], "balance");
+    let balance = points(&reply("case", json!({"id": case.id}))["plots"][0], "balance");
     let drained = balance.iter().position(|[_, y]| *y < 1000).unwrap();
     let [full, request] = [balance[drained + 1], balance[drained + 2]];
     assert!(full[1] == 1000 && request[1] == 1000 && full[0] < request[0], "{}: {balance:?}", case.id);

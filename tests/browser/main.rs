@@ -1,6 +1,8 @@
-//! The page in headless Chromium, both from `bucketproof serve` and as the static site.
+//! The page in headless Chromium and Firefox, both from `bucketproof serve` and as the static site.
 
 mod calls;
+mod cases;
+mod coverage;
 mod site;
 #[path = "../support/mod.rs"]
 mod support;
@@ -9,40 +11,63 @@ use std::fs;
 use std::process::{Command, ExitCode};
 
 use bucketproof::internals::corpus::{Corpus, Scenario};
+use bucketproof::internals::faults;
 use serde_json::{Value, json};
 
 use self::site::{Site, xtask_site};
 use self::support::{Ran, repo, run, run_trials, trial};
 
-const BROWSER: [&str; 3] = ["node", "chromium", ".tools/node_modules/playwright-core"];
+const CHROMIUM: &str = "chromium";
+const FIREFOX: &str = "firefox-esr";
+const PLAYWRIGHT: &str = ".tools/node_modules/playwright-core";
 const WASM: &str = ".tools/wasm-rust";
-const FLOWS: [&str; 9] =
-    ["typing", "history", "overtaken", "traffic", "log", "corpus", "coverage", "keyboard", "phone"];
+
+/// Between them, these make every call of the page.
+const CALLING_FLOWS: [&str; 7] = ["typing", "overtaken", "unanswered", "log", "scenarios", "faults", "coverage"];
+/// These show no difference between the server and the static site.
+const OTHER_FLOWS: [&str; 8] = ["history", "traffic", "columns", "corpus", "filters", "cases", "keyboard", "back"];
 
 fn main() -> ExitCode {
-    let mut trials = calls::trials();
-    let with_wasm = [&BROWSER[..], &[WASM]].concat();
-    for (name, needs, open) in
-        [("served", &BROWSER[..], Site::served as fn() -> Site), ("static", &with_wasm, Site::built)]
-    {
-        let flow = |flow| trial(format!("{name}::{flow}"), needs, move || _ = open().flow(flow, &corpus_facts()));
-        trials.extend(FLOWS.map(flow));
-        trials.push(trial(format!("{name}::step_goldens_agree"), needs, move || step_goldens_agree(&open())));
-        let needs = [needs, &["sh", "curl"]].concat();
-        trials.push(trial(format!("{name}::copies_work"), &needs, move || copies_work(&open())));
+    let mut trials: Vec<_> = [calls::trials(), cases::trials(), coverage::trials()].into_iter().flatten().collect();
+    let (every_flow, static_flows) = ([&CALLING_FLOWS[..], &OTHER_FLOWS].concat(), &CALLING_FLOWS[..]);
+    for (name, browser, is_static, flows) in [
+        ("served", CHROMIUM, false, &every_flow[..]),
+        ("static", CHROMIUM, true, static_flows),
+        ("firefox", FIREFOX, false, &every_flow),
+    ] {
+        let open = if is_static { Site::built } else { Site::served };
+        let needs: Vec<_> = ["node", browser, PLAYWRIGHT].into_iter().chain(is_static.then_some(WASM)).collect();
+        for &flow in flows.iter().chain(&["phone"]) {
+            trials.push(trial(format!("{name}::{flow}"), &needs, move || _ = open().flow(browser, flow, &facts())));
+        }
+        if browser == CHROMIUM {
+            trials.push(trial(format!("{name}::step_goldens_agree"), &needs, move || steps_agree(&open(), browser)));
+            let needs = [&needs[..], &["sh", "curl"]].concat();
+            trials.push(trial(format!("{name}::copies_work"), &needs, move || copies_work(&open())));
+        }
     }
+    let needs = ["node", FIREFOX, PLAYWRIGHT, WASM];
+    trials.push(trial("firefox::static_step_goldens_agree", &needs, || steps_agree(&Site::built(), FIREFOX)));
     trials.push(trial("site::touches_only_its_own_files", &[WASM], site_touches_only_its_own_files));
     run_trials(trials)
 }
 
-fn corpus_facts() -> Value {
+/// What the flows need to know of the corpus and the faults.
+fn facts() -> Value {
     let corpus = Corpus::embedded();
     let sourced = corpus.cases().iter().find(|case| case.source.is_some()).unwrap();
-    json!({"total": corpus.cases().len(), "sourced": {"id": sourced.id, "source": sourced.source}})
+    let tagged = corpus.cases().iter().filter(|case| case.tags.iter().any(|tag| tag == "wait"));
+    json!({
+        "total": corpus.cases().len(),
+        "sourced": {"id": sourced.id, "source": sourced.source},
+        "tagged": {"tag": "wait", "ids": tagged.map(|case| &case.id).collect::<Vec<_>>()},
+        "reported": faults::all().find(|fault| !fault.reports.is_empty()),
+        "widest": cases::with_the_longest_working(&corpus),
+    })
 }
 
 /// The page, the endpoint and `eval` give the same text, and it holds what the golden stores.
-fn step_goldens_agree(site: &Site) {
+fn steps_agree(site: &Site, browser: &str) {
     let corpus = Corpus::embedded();
     let steps = corpus.cases().iter().filter_map(|case| match case.scenario {
         Scenario::Step(input, expect) => Some((json!(input), json!(expect.unwrap()))),
@@ -54,7 +79,7 @@ fn step_goldens_agree(site: &Site) {
     let cli = run(folder.path(), ["eval", "inputs.json"]).exits(0).stdout;
     assert!(cli.lines().count() == inputs.len() && !inputs.is_empty());
 
-    let page = site.flow("answers", &json!(inputs));
+    let page = site.flow(browser, "answers", &json!(inputs));
     let server = Site::served();
     let endpoint = format!("{}v1/token-bucket", server.place().display());
     let client: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
@@ -67,7 +92,7 @@ fn step_goldens_agree(site: &Site) {
 }
 
 fn copies_work(site: &Site) {
-    let copied = site.flow("copies", &Value::Null);
+    let copied = site.flow(CHROMIUM, "copies", &Value::Null);
     let [answer, curl, golden] = ["answer", "curl", "golden"].map(|kind| copied[kind].as_str().unwrap());
 
     let folder = tempfile::tempdir().unwrap();

@@ -1,18 +1,21 @@
-// node run.mjs CHROMIUM SITE FLOW: runs one export of flows.mjs on stdin's JSON, and prints what it returns.
+// node run.mjs BROWSER SITE FLOW: runs one flow on stdin's JSON, and prints what it returns. BROWSER is a path.
 // SITE is the URL of a server, or the folder of a static site. A console error or a request to elsewhere fails it.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { createRequire } from "node:module";
 import { extname, join } from "node:path";
 import { json } from "node:stream/consumers";
 
-import * as flows from "./flows.mjs";
+import { launch } from "./browsers.mjs";
+import * as calculator from "./flows/calculator.mjs";
+import * as corpus from "./flows/corpus.mjs";
+import * as moving from "./flows/moving.mjs";
+import * as traffic from "./flows/traffic.mjs";
 
-const { chromium } = createRequire(new URL("../../.tools/", import.meta.url))("playwright-core");
-const [executablePath, site, flow] = process.argv.slice(2);
+const flows = { ...calculator, ...traffic, ...corpus, ...moving };
+const [executable, site, flow] = process.argv.slice(2);
 
 /** Serves the folder under a sub-path, as project pages are, and with no content type for WebAssembly. */
 async function host(folder) {
@@ -28,9 +31,9 @@ async function host(folder) {
 }
 
 const base = site.startsWith("http://") ? site : await host(site);
-const browser = await chromium.launch({ executablePath });
+const browser = await launch(executable);
 try {
-  const context = await browser.newContext({ baseURL: base, permissions: ["clipboard-read", "clipboard-write"] });
+  const context = await browser.newContext({ baseURL: base });
   context.setDefaultTimeout(120_000);
   const problems = [];
   context.on("console", (message) => message.type() === "error" && problems.push(message.text()));

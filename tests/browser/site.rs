@@ -43,13 +43,13 @@ impl Site {
         }
     }
 
-    /// Runs an export of `flows.mjs` in Chromium, and gives what it returns.
-    pub fn flow(&self, name: &str, argument: &Value) -> Value {
+    /// Runs an export of `flows/` in the browser of that program name, and gives what it returns.
+    pub fn flow(&self, browser: &str, name: &str, argument: &Value) -> Value {
         let mut stdin = tempfile::tempfile().unwrap();
         serde_json::to_writer(&stdin, argument).unwrap();
         stdin.rewind().unwrap();
         let mut node = Command::new(program("node").unwrap());
-        node.arg(repo("tests/browser/run.mjs")).arg(program("chromium").unwrap()).arg(self.place()).arg(name);
+        node.arg(repo("tests/browser/run.mjs")).arg(program(browser).unwrap()).arg(self.place()).arg(name);
         Ran::of(node.stdin(stdin)).exits(0).json()
     }
 }

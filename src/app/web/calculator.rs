@@ -15,17 +15,22 @@ pub(super) fn calculate(form: &mut Form<'_>) -> Option<Value> {
     decision.write_json(&mut answer);
     let (tone, verdict, summary) = verdict(decision);
     let outcome = decision.outcome;
+    let text = |value| Number(value).to_string();
     let figures = [
-        ("tokens_available", outcome.tokens_available),
-        ("tokens_remaining", outcome.tokens_remaining),
-        ("deficit", outcome.deficit),
-        ("wait_seconds", outcome.wait_seconds),
+        ("tokens_available", text(outcome.tokens_available)),
+        ("tokens_remaining", text(outcome.tokens_remaining)),
+        ("deficit", text(outcome.deficit)),
+        if outcome.can_satisfy {
+            ("wait_seconds", text(outcome.wait_seconds))
+        } else {
+            ("wait", "for ever".to_owned())
+        },
     ];
     Some(json!({
         "tone": tone,
         "verdict": verdict,
         "summary": summary,
-        "figures": figures.map(|(name, value)| (name, Number(value).to_string())),
+        "figures": figures,
         "working": decision.working(),
         "plot": step_plot(decision),
         "request": serde_json::to_string(&decision.input).expect("an input is plain data"),

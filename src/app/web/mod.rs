@@ -2,24 +2,23 @@
 
 mod calculator;
 mod cases;
+mod commands;
 mod form;
 mod plot;
 mod step_plot;
 mod trace_plot;
 mod traffic;
 mod traffic_plot;
-
-use std::sync::LazyLock;
+mod waiting_plot;
+mod working;
 
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use self::form::{Form, Typed};
-use crate::corpus::coverage;
+use crate::faults;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/app/web/page");
-
-static COVERAGE: LazyLock<Value> = LazyLock::new(|| json!(coverage::tables(cases::CORPUS.cases())));
 
 /// The most bytes in the body of one [`call`].
 pub const MAX_BODY: usize = 4 << 20;
@@ -45,10 +44,12 @@ pub fn call(name: &str, body: &str) -> Option<(u16, String)> {
     let answer: fn(&mut Form<'_>) -> Option<Value> = match name {
         "decide" => calculator::calculate,
         "traffic" => traffic::try_quota,
-        "cases" => |_| Some(cases::list()),
+        "cases" => cases::list,
         "case" => cases::detail,
-        "catchers" => |_| Some(cases::catchers()),
-        "coverage" => |_| Some(COVERAGE.clone()),
+        "caught" => cases::caught,
+        "catchers" => cases::catchers,
+        "coverage" => cases::coverage,
+        "faults" => |_| Some(json!([{"title": "Every fault", "faults": faults::all().collect::<Vec<_>>()}])),
         _ => return None,
     };
     let refusal = |error, message: String| json!({ "error": error, "message": message });

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::core::Number;
+use crate::core::{Exact, Number};
 
 /// A chart is never wider than about this many distinguishable columns.
 const COLUMNS: f32 = 400.0;
@@ -18,6 +18,7 @@ pub(super) enum Role {
     Other,
     Capacity,
     Request,
+    Waiting,
     Allowed,
     Denied,
 }
@@ -27,6 +28,12 @@ pub(super) enum Role {
 pub(super) struct Tick {
     pub at: f32,
     pub label: String,
+}
+
+impl Tick {
+    pub fn of_time(at: f32, nanos: u64) -> Self {
+        Self { at, label: format!("{} s", short(seconds(nanos))) }
+    }
 }
 
 /// Points that are joined up, or drawn as dots if they are requests.
@@ -109,6 +116,19 @@ impl Scale {
         values.dedup();
         values.into_iter().map(|value| Tick { at: self.at(value), label: short(value) }).collect()
     }
+}
+
+/// Up to this many moments, each gets room of its own.
+pub(super) const FEW_MOMENTS: usize = 24;
+
+/// The places of a few times that never fall. Those at one instant stand apart too, and the ends get a margin.
+pub(super) fn spread(times_ns: &[u64]) -> Vec<f32> {
+    let gaps = times_ns.iter().zip([&0].into_iter().chain(times_ns)).map(|(at, earlier)| seconds(at - earlier));
+    stretch(&gaps.chain([0.0]).map(|gap| gap.max(f64::MIN_POSITIVE)).collect::<Vec<_>>()).0
+}
+
+pub(super) fn seconds(nanos: u64) -> f64 {
+    Exact::from_nanos(nanos).down()
 }
 
 /// Where each of consecutive spans ends, and whether any was too short to see and had to be widened.

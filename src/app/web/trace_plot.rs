@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::plot::{Plot, Role, Scale, Tick, short, stretch};
+use super::plot::{FEW_MOMENTS, Plot, Role, Scale, Tick, seconds, spread};
 use crate::core::{Action, Exact};
 use crate::corpus::{Played, Trace};
-use crate::text::excerpt;
 
-/// Up to this many steps, each gets room of its own.
-const FEW_STEPS: usize = 24;
+/// The busiest keys get a line each. More would only hide them.
+const MOST_LINES: usize = 8;
+/// Keys that are alike differ at their ends, so a legend shows this much of a long key's end.
+const KEY_ENDING: usize = 20;
 
 pub(super) fn trace_plot(trace: &Trace) -> Plot {
     let steps: Vec<_> = trace.play().collect();
@@ -42,21 +43,34 @@ pub(super) fn trace_plot(trace: &Trace) -> Plot {
     let mut plot =
         Plot { description, x_label: x_label.to_owned(), y_label, x_ticks, y_ticks: y.ticks(), ..Plot::default() };
     plot.line(Role::Capacity, "capacity", &capacities);
-    for (index, (key, line)) in balances.iter().enumerate() {
-        let (role, label) = match (index, key) {
-            (_, None) => (Role::Balance, "balance".to_owned()),
-            (0, Some(key)) => (Role::Balance, format!("key \"{}\"", excerpt(key))),
-            _ => (Role::Other, "other keys".to_owned()),
-        };
-        plot.line(role, label, line);
+    let mut balances = Vec::from_iter(balances);
+    // A line's second point is its key's first step.
+    balances.sort_by(|(_, one), (_, other)| other.len().cmp(&one.len()).then(one[1][0].total_cmp(&other[1][0])));
+    let others = match balances.len() - 1 {
+        1 => "the other key".to_owned(),
+        others if others < MOST_LINES => format!("{others} other keys"),
+        others => format!("{} of the {others} other keys", MOST_LINES - 1),
+    };
+    for (index, (key, line)) in balances.iter().take(MOST_LINES).enumerate() {
+        match index {
+            0 => plot.line(Role::Balance, key.map_or("balance".to_owned(), key_label), line),
+            _ => plot.line(Role::Other, &others, line),
+        }
     }
     plot.dots(Role::Denied, "denied", denied);
     plot.dots(Role::Allowed, "allowed", allowed);
     plot
 }
 
+fn key_label(key: &str) -> String {
+    match key.char_indices().nth_back(KEY_ENDING) {
+        Some((start, _)) => format!("the key that ends in {:?}", &key[start..]),
+        None => format!("key {key:?}"),
+    }
+}
+
 /// How far into the time before this step the bucket became full, if it did.
-fn share_spent_filling(step: &Played<'_>) -> Option<f32> {
+pub(super) fn share_spent_filling(step: &Played<'_>) -> Option<f32> {
     let earned = &Exact::from_nanos(step.elapsed.0) * &step.quota.refill_rate.exact();
     let kept = step.balance.saturating_sub(&step.before);
     (kept < earned).then(|| (&kept / &earned).down() as f32)
@@ -64,21 +78,14 @@ fn share_spent_filling(step: &Played<'_>) -> Option<f32> {
 
 /// The place of each step, the ticks, and the axis's name. A clock that steps back stands still, as it does for the bucket.
 fn time_axis(steps: &[Played<'_>]) -> (Vec<f32>, Vec<Tick>, &'static str) {
-    let seconds = |nanos| Exact::from_nanos(nanos).down();
     let latest = steps.iter().scan(0, |latest, step| {
         *latest = step.step.at_ns.max(*latest);
         Some(*latest)
     });
     let latest: Vec<u64> = latest.collect();
-    if steps.len() <= FEW_STEPS {
-        let earlier = [&0].into_iter().chain(&latest);
-        let gaps: Vec<_> = latest.iter().zip(earlier).map(|(at, earlier)| seconds(at - earlier)).collect();
-        // Steps at one instant stand apart too, and the ends get a margin.
-        let spans: Vec<_> = gaps.iter().chain([&0.0]).map(|gap| gap.max(f64::MIN_POSITIVE)).collect();
-        let (xs, _) = stretch(&spans);
-        let tick =
-            |(step, &at): (&Played<'_>, &f32)| Tick { at, label: format!("{} s", short(seconds(step.step.at_ns))) };
-        let ticks = steps.iter().zip(&xs).map(tick).collect();
+    if steps.len() <= FEW_MOMENTS {
+        let xs = spread(&latest);
+        let ticks = steps.iter().zip(&xs).map(|(step, &x)| Tick::of_time(x, step.step.at_ns)).collect();
         return (xs, ticks, "time of each step, not to scale");
     }
     let (values, name): (Vec<_>, _) = match latest.last() {

@@ -34,10 +34,7 @@ impl Source<'_> {
 
 pub(super) fn try_quota(form: &mut Form<'_>) -> Option<Value> {
     let (capacity, rate) = (form.number::<Positive>("capacity"), form.read("refill_rate", str::parse::<Rate>));
-    let (source, to_blame) = match form.text("shape") {
-        Some("log") => (read_log(form), "log"),
-        _ => (read_pattern(form), "shape"),
-    };
+    let source = if form.text("shape") == Some("log") { read_log(form) } else { read_pattern(form) };
     let (capacity, rate, source) = (capacity?, rate?, source?);
     let options = Options { max_requests: MAX_REQUESTS, series: true };
     match source.traffic().and_then(|traffic| simulate(traffic, capacity, &rate, options)) {
@@ -47,14 +44,24 @@ pub(super) fn try_quota(form: &mut Form<'_>) -> Option<Value> {
                 .and_then(|traffic| size(traffic, &rate, &rates_around(&rate, CURVE_POINTS), MAX_REQUESTS));
             Some(describe(&simulation, sizing))
         }
-        // `doubt.choice` is the field that settles it, and `problem` the message less its flags.
-        Err(error) => Some(json!({
-            "errors": { to_blame: error.to_string() },
-            "problem": error.problem,
-            "doubt": error.doubt,
-            "columns": { "all": error.columns },
-        })),
+        Err(error) if matches!(source, Source::Log(..)) => Some(unread(error)),
+        Err(error) => form.refuse("shape", error),
     }
+}
+
+/// Puts the problem at the picker that would settle it, if one would.
+fn unread(traffic::Error { problem, doubt, columns }: traffic::Error) -> Value {
+    let (verdict, errors) = match doubt {
+        Some(doubt) => {
+            ("Choose how to read it", json!({ json!(doubt.choice).as_str().unwrap_or_default(): "Choose here." }))
+        }
+        None => ("Not read", json!({ "log": problem })),
+    };
+    json!({
+        "errors": errors,
+        "banner": { "tone": "", "verdict": verdict, "summary": problem },
+        "reading": { "note": "", "columns": columns, "chosen": {} },
+    })
 }
 
 /// Reads only the fields that the shape uses, since the others are hidden.
@@ -103,33 +110,50 @@ fn describe(simulation: &Simulation, sizing: Result<Sizing, traffic::Error>) -> 
         token.admitted, token.requests, leaky.admitted
     );
     let [token_plot, leaky_plot] = totals_plots([token, leaky]);
-    let needed = sizing
-        .as_ref()
-        .ok()
-        .map(|sizing| json!({ "capacity": Number(sizing.least.capacity), "key": sizing.least.key }));
-    let (sizing_plot, sizing_note, curve) = match sizing {
-        Ok(sizing) => {
-            let (rate, least) = (&sizing.least.rate, Number(sizing.least.capacity));
-            let curve = sizing.curve.iter().map(|need| (need.rate.clone(), Number(need.capacity).to_string()));
-            let note = format!("At {rate}, a capacity of {least} is the least that admits all of it.");
-            (Some(sizing_plot(&sizing, simulation.capacity.get())), note, curve.collect())
-        }
-        Err(error) => (None, format!("No curve: {error}."), Vec::new()),
-    };
+    let capacity = simulation.capacity.get();
+    let text = |tokens| Number(tokens).to_string();
+    let curve = sizing.iter().flat_map(|sizing| &sizing.curve).map(|need| [need.rate.clone(), text(need.capacity)]);
+    let keys = simulation.keys.as_ref().map(|keys| {
+        let rows = keys.neediest.iter().map(|need| {
+            [need.key.clone(), need.requests.to_string(), need.denied.unwrap_or(0).to_string(), text(need.capacity)]
+        });
+        rows.collect::<Vec<_>>()
+    });
+    let reading = traffic.columns.as_ref().map(|read| {
+        let chosen = json!({ "time_column": read.time, "cost_column": read.cost, "key_column": read.key });
+        json!({ "note": traffic.description, "columns": read.all, "chosen": chosen })
+    });
     json!({
-        "tone": tone,
-        "verdict": verdict,
-        "summary": summary,
-        "traffic": format!("Played: {}.", traffic.description),
-        "read": traffic.description,
-        "columns": traffic.columns,
-        "needed": needed,
-        "keys": simulation.keys,
-        "never": token.unsatisfiable,
-        "token": { "figures": figures(token), "plot": token_plot },
-        "leaky": { "figures": figures(leaky), "plot": leaky_plot },
-        "balance": balance_plot(token, simulation.capacity.get(), simulation.keys.is_some()),
-        "sizing": { "note": sizing_note, "plot": sizing_plot, "curve": curve },
+        "banner": { "tone": tone, "verdict": verdict, "summary": summary },
+        "reading": reading,
+        "results": {
+            "played": traffic.description,
+            "needed": needed(&sizing, capacity),
+            "token": { "figures": figures(token), "plot": token_plot },
+            "leaky": { "figures": figures(leaky), "plot": leaky_plot },
+            "balance": balance_plot(token, capacity, keys.is_some()),
+            "sizing": sizing.as_ref().ok().map(|sizing| sizing_plot(sizing, capacity)),
+            "curve": curve.collect::<Vec<_>>(),
+            "keys": keys,
+        },
+    })
+}
+
+/// The least capacity that admits it all, with its text for the form if the form holds another.
+fn needed(sizing: &Result<Sizing, traffic::Error>, capacity: f64) -> Value {
+    let Sizing { least, keys, .. } = match sizing {
+        Ok(sizing) => sizing,
+        Err(error) => return json!({ "headline": "No capacity to suggest:", "detail": format!("{}.", error.problem) }),
+    };
+    let for_keys = least.key.as_ref().zip(keys.as_ref()).map(|(key, keys)| {
+        let for_most = format!(", and {} would serve 99% of them", Number(keys.capacity_p99));
+        let for_most = if keys.capacity_p99 < least.capacity { &for_most } else { "" };
+        format!(" The key {key:?} needs the most of the {} in the log{for_most}.", keys.count)
+    });
+    json!({
+        "headline": format!("Needs a capacity of {}", Number(least.capacity)),
+        "detail": format!("At {}, that is the least that admits all of it.{}", least.rate, for_keys.unwrap_or_default()),
+        "capacity": (least.capacity != capacity).then(|| Number(least.capacity).to_string()),
     })
 }
 

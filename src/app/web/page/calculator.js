@@ -2,7 +2,7 @@
 
 import { addressOf } from "./address.js";
 import { call, latest } from "./core.js";
-import { figures, find, html, showVerdict } from "./dom.js";
+import { figures, find, html, showVerdict, workingLines } from "./dom.js";
 import { liveForm, markPresets, showErrors } from "./form.js";
 import { showPlot } from "./plot.js";
 import { endpoint } from "./transport.js";
@@ -39,7 +39,7 @@ const PRESETS = {
 /** @type {HTMLFormElement} */
 const form = find("#inputs");
 const copied = find("#copied");
-/** What each copy button gives. @type {Typed} */
+/** What each copy button gives, for the numbers that the form holds now. @type {Typed} */
 let copies = {};
 
 /** @param {string} word */
@@ -55,24 +55,24 @@ function show(reply, typed) {
   showErrors(form, reply.errors);
   markPresets(find("#presets"), typed);
   find("#decision").inert = Boolean(reply.errors);
-  find("#copy-status").textContent = "";
-  copied.hidden = true;
   showVerdict(find("#verdict"), reply.errors ? undefined : reply);
   if (reply.errors) return;
 
   find("#outputs").replaceChildren(...figures(reply.figures));
-  find("#working").replaceChildren(...reply.working.map((line) => html("li", {}, html("code", {}, line))));
+  find("#working").replaceChildren(...workingLines(reply.working));
   find("#answer").textContent = reply.answer;
   showPlot(find("#balance"), reply.plot);
-  copies = {
-    link: new URL(addressOf("calculator", typed), location.href).href,
-    curl: `curl ${shellQuoted(endpoint)} -H 'content-type: application/json' -d ${shellQuoted(reply.request)}`,
-    golden: reply.golden,
-  };
+  copies.curl = `curl ${shellQuoted(endpoint)} -H 'content-type: application/json' -d ${shellQuoted(reply.request)}`;
+  copies.golden = reply.golden;
 }
 
-/** @param {string} text */
+/** @param {string | undefined} text */
 async function copy(text) {
+  if (text === undefined) {
+    copied.hidden = true;
+    find("#copy-status").textContent = "Nothing was copied, since these numbers have no answer yet.";
+    return;
+  }
   Object.assign(copied, { hidden: false, textContent: text });
   try {
     await navigator.clipboard.writeText(text);
@@ -90,7 +90,11 @@ for (const [name, values] of Object.entries(PRESETS)) {
   find("#presets").append(html("a", { className: "chip", href: addressOf("calculator", state) }, name));
 }
 
-export const openCalculator = liveForm(
-  form,
-  latest(find("#calculation"), (typed) => call("decide", typed), show),
-);
+const update = latest(find("#calculation"), (typed) => call("decide", typed), show);
+
+export const openCalculator = liveForm(form, (typed) => {
+  copies = { link: new URL(addressOf("calculator", typed), location.href).href };
+  find("#copy-status").textContent = "";
+  copied.hidden = true;
+  update(typed);
+});

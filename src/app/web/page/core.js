@@ -19,18 +19,28 @@ export async function call(name, typed = {}) {
 }
 
 /**
- * A call whose reply never changes. It is made when first needed, and again only if it failed.
+ * A call whose reply depends on nothing but its question. It is made again only for another question, or if it failed.
  * @param {string} name
- * @returns {() => Promise<any>}
+ * @returns {(typed?: Typed) => Promise<any>}
  */
-export function constant(name) {
-  /** @type {Promise<any> | undefined} */
-  let reply;
-  return () =>
-    (reply ??= call(name).catch((error) => {
-      reply = undefined;
-      throw error;
-    }));
+export function remembered(name) {
+  /** @type {{question: string, reply: Promise<any>} | undefined} */
+  let last;
+  return (typed = {}) => {
+    const question = JSON.stringify(typed);
+    if (last?.question === question) return last.reply;
+    last = { question, reply: call(name, typed) };
+    last.reply.catch(() => (last = undefined));
+    return last.reply;
+  };
+}
+
+/** @type {Set<Promise<void>>} */
+const updates = new Set();
+
+/** Waits until every region shows its answer. */
+export async function settled() {
+  while (updates.size) await Promise.all(updates);
 }
 
 /**
@@ -40,17 +50,14 @@ export function constant(name) {
  * @param {HTMLElement} region
  * @param {(question: Question) => Promise<Reply>} ask
  * @param {(reply: Reply, question: Question) => void} show
- * @returns {(question: Question) => Promise<void>}
+ * @returns {(question: Question) => void}
  */
 export function latest(region, ask, show) {
   /** @type {Question} */
   let wanted;
-  return async (question) => {
-    wanted = question;
-    if (region.ariaBusy === "true") return;
-    region.ariaBusy = "true";
+  async function answer() {
     try {
-      let reply;
+      let question, reply;
       do {
         question = wanted;
         reply = await ask(question);
@@ -63,5 +70,12 @@ export function latest(region, ask, show) {
     } finally {
       region.ariaBusy = "false";
     }
+  }
+  return (question) => {
+    wanted = question;
+    if (region.ariaBusy === "true") return;
+    region.ariaBusy = "true";
+    const update = answer().finally(() => updates.delete(update));
+    updates.add(update);
   };
 }

@@ -1,14 +1,16 @@
 // Boundary conditions by the cases that meet them.
 
 import { addressOf } from "./address.js";
-import { constant, latest } from "./core.js";
+import { arrowKeys } from "./arrows.js";
+import { latest, remembered } from "./core.js";
 import { figures, find, html, table } from "./dom.js";
 
+/** @import { Typed } from "./core.js" */
 /** @typedef {{label: string, cells: (number[] | null)[]}} Row */
 /** @typedef {{title: string, note: string, columns: string[], rows: Row[]}} Table */
 
-/** @type {() => Promise<Table[]>} */
-const coverage = constant("coverage");
+/** @type {(quota?: Typed) => Promise<Table[]>} */
+const coverage = remembered("coverage");
 
 /**
  * A cell's name in a URL. It is made of words, so that a link outlives a change to the tables.
@@ -21,9 +23,10 @@ function keyOf(...labels) {
 /**
  * The condition that `key` names, and the places of the cases that meet it.
  * @param {string} key
+ * @param {Typed} quota
  */
-export async function conditionAt(key) {
-  for (const { title, columns, rows } of await coverage()) {
+export async function conditionAt(key, quota) {
+  for (const { title, columns, rows } of await coverage(quota)) {
     for (const { label, cells } of rows) {
       const index = columns.findIndex((column) => keyOf(title, label, column) === key);
       if (index >= 0) return { label: `${label}: ${columns[index]}`, places: cells[index] ?? [] };
@@ -50,10 +53,14 @@ function card({ title, note, columns, rows }) {
   ]);
   const about = [html("h2", {}, title), html("p", { className: "muted" }, note)];
   const className = columns.length > 2 ? "card wide" : "card";
-  return html("section", { className }, ...about, table(title, [["", ...columns], ...body]));
+  const grid = table(title, [["", ...columns], ...body]);
+  arrowKeys(grid);
+  return html("section", { className }, ...about, grid);
 }
 
-export const openCoverage = latest(find("#coverage"), coverage, (tables) => {
+/** @param {Table[]} tables */
+function show(tables) {
+  if (find("#tables").firstChild) return;
   const cells = tables.flatMap(({ rows }) => rows.flatMap(({ cells }) => cells)).filter((places) => places !== null);
   const holes = cells.filter((places) => places.length === 0);
   const totals = figures([
@@ -63,4 +70,6 @@ export const openCoverage = latest(find("#coverage"), coverage, (tables) => {
   ]);
   find("#coverage-totals").replaceChildren(...totals);
   find("#tables").replaceChildren(...tables.map(card));
-});
+}
+
+export const openCoverage = latest(find("#coverage"), () => coverage(), show);

@@ -41,14 +41,24 @@ export function showVerdict(banner, reply = { tone: "", verdict: "Invalid input"
 }
 
 /**
- * A table whose first row and first column are headings.
+ * The items of an `ol.working`.
+ * @param {string[]} lines
+ */
+export function workingLines(lines) {
+  return lines.map((line) => html("li", {}, html("code", {}, line)));
+}
+
+/**
+ * A table whose first row and first column are headings. A row of one cell is a remark, across all the columns.
  * @param {string} label
  * @param {Child[][]} rows
  */
 export function table(label, [head, ...body]) {
   const columns = head.map((cell) => (cell ? html("th", { scope: "col" }, cell) : html("td", {})));
   const rows = body.map(([first, ...cells]) =>
-    html("tr", {}, html("th", { scope: "row" }, first), ...cells.map((cell) => html("td", {}, cell))),
+    cells.length
+      ? html("tr", {}, html("th", { scope: "row" }, first), ...cells.map((cell) => html("td", {}, cell)))
+      : html("tr", {}, html("td", { colSpan: head.length, className: "muted" }, first)),
   );
   const parts = [html("thead", {}, html("tr", {}, ...columns)), html("tbody", {}, ...rows)];
   return html("div", { className: "scroll" }, html("table", { ariaLabel: label }, ...parts));
@@ -61,4 +71,22 @@ export function table(label, [head, ...body]) {
 export function reportLink(url) {
   const [, shown] = url.match(/^https?:\/\/(.*)/) ?? [];
   return shown ? html("a", { href: url, rel: "noreferrer" }, shown) : url;
+}
+
+/**
+ * Whether every word of `query` is somewhere in `texts`.
+ * @param {string} query
+ * @param {(string | null)[]} texts
+ */
+export function matches(query, texts) {
+  const text = texts.join(" ").toLowerCase();
+  return query.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -11,7 +11,7 @@ import { html } from "./dom.js";
  * @returns {Control[]}
  */
 function controls(form) {
-  return [.../** @type {NodeListOf<Control>} */ (form.querySelectorAll("[name]"))];
+  return /** @type {Control[]} */ ([...form.elements]).filter(({ name }) => name);
 }
 
 /**
@@ -31,32 +31,67 @@ function valuesOf(some) {
 }
 
 /**
+ * A value that is not on offer is added, so that it gets its own answer and not that of another.
+ * @param {Control} control
+ * @param {string} value
+ */
+function fill(control, value) {
+  if (control instanceof HTMLSelectElement) {
+    control.querySelector(".stray")?.remove();
+    const isOffered = [...control.options].some((option) => option.value === value);
+    if (!isOffered) control.append(html("option", { className: "stray", value }, value));
+  }
+  control.value = value;
+}
+
+/**
+ * Changes the options of a select, and keeps its value.
+ * @param {HTMLSelectElement} select
+ * @param {(HTMLOptionElement | HTMLOptGroupElement)[]} options
+ */
+export function offer(select, options) {
+  const { value } = select;
+  select.replaceChildren(...options);
+  fill(select, value);
+}
+
+/**
+ * Sets a field as if it had been typed.
+ * @param {Control} control
+ * @param {string} value
+ */
+export function enter(control, value) {
+  control.value = value;
+  control.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/**
  * Calls `update` on every edit. Gives the function that fills the form from a URL's state.
  * @param {HTMLFormElement} form
  * @param {(typed: Typed) => void} update
+ * @param {string[]} outdated The parts of the URL's state that an edit removes.
  * @returns {(state: Typed) => void}
  */
-export function liveForm(form, update) {
+export function liveForm(form, update, outdated = []) {
   const defaults = valuesOf(shared(form));
   /** Each field's edit is one step of the history, however many keys it takes. @type {EventTarget | null} */
   let editing = null;
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", ({ target }) => {
-    update(valuesOf(controls(form)));
+  // Some fields stand beside the answer, outside the form's own element.
+  document.addEventListener("input", ({ target }) => {
+    if (!controls(form).some((control) => control === target)) return;
     const { view, state } = currentAddress();
     const worthKeeping = Object.entries({ ...state, ...valuesOf(shared(form)) }).filter(
-      ([name, value]) => value || defaults[name],
+      ([name, value]) => (value || defaults[name]) && !outdated.includes(name),
     );
     const address = addressOf(view ?? "calculator", Object.fromEntries(worthKeeping));
-    if (address !== location.hash) history[target === editing ? "replaceState" : "pushState"](null, "", address);
+    if (address !== location.hash) history[target === editing ? "replaceState" : "pushState"](history.state, "", address);
     editing = target;
+    update(valuesOf(controls(form)));
   });
   return (state) => {
     editing = null;
-    for (const control of shared(form)) {
-      control.value = state[control.name] ?? defaults[control.name];
-      if (control instanceof HTMLSelectElement && control.selectedIndex < 0) control.selectedIndex = 0;
-    }
+    for (const control of shared(form)) fill(control, state[control.name] ?? defaults[control.name]);
     update(valuesOf(controls(form)));
   };
 }

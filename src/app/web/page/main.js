@@ -5,6 +5,8 @@ import { openCalculator } from "./calculator.js";
 import { openCorpus } from "./corpus.js";
 import { openCoverage } from "./coverage.js";
 import { find } from "./dom.js";
+import { openFaults } from "./faults.js";
+import { leavePlace, returnToPlace } from "./place.js";
 import { openTraffic } from "./traffic.js";
 
 /** @type {Map<string, (state: import("./core.js").Typed) => void>} */
@@ -12,11 +14,13 @@ const VIEWS = new Map([
   ["calculator", openCalculator],
   ["traffic", openTraffic],
   ["corpus", openCorpus],
+  ["faults", openFaults],
   ["coverage", openCoverage],
 ]);
 
 /** @param {HashChangeEvent} [event] */
 function route(event) {
+  if (event) leavePlace(event.oldURL);
   const { view, state } = currentAddress();
   const shown = VIEWS.has(view) ? view : "calculator";
   const isNew = find(`#${shown}`).hidden;
@@ -34,6 +38,7 @@ function route(event) {
     scrollTo(0, 0);
   }
   VIEWS.get(shown)?.(state);
+  returnToPlace();
 }
 
 addEventListener("hashchange", route);

@@ -16,7 +16,7 @@ import { html } from "./dom.js";
  * @property {{from: number, to: number, label: string} | null} band
  */
 
-const LETTER_WIDTH = 7;
+const LETTER_WIDTH = 7.7;
 
 /** @type {WeakMap<Element, Plot>} */
 const plots = new WeakMap();

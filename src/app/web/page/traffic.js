@@ -3,28 +3,32 @@
 import { addressOf } from "./address.js";
 import { call, latest } from "./core.js";
 import { figures, find, html, showVerdict, table } from "./dom.js";
-import { liveForm, markPresets, showErrors } from "./form.js";
+import { enter, liveForm, markPresets, showErrors } from "./form.js";
+import { missingLog, showReading } from "./log.js";
 import { showPlot } from "./plot.js";
 
 /** @import { Typed } from "./core.js" */
+/** @import { Reading } from "./log.js" */
 /** @import { Plot } from "./plot.js" */
 /** @typedef {{figures: [string, string][], plot: Plot}} Bucket */
 /**
- * @typedef {object} Simulation
- * @property {Typed} [errors] If it is there, nothing else is.
- * @property {string} tone
- * @property {string} verdict
- * @property {string} summary
- * @property {string} traffic
+ * @typedef {object} Results
+ * @property {{capacity: string | null, headline: string, detail: string}} needed
+ * @property {string} played
  * @property {Bucket} token
  * @property {Bucket} leaky
  * @property {Plot} balance
- * @property {{note: string, plot: Plot | null, curve: [string, string][]}} sizing
+ * @property {Plot | null} sizing
+ * @property {string[][]} curve
+ * @property {string[][] | null} keys
  */
-
-/** Even with every other character escaped in JSON, this fits the body of a call. */
-const MAX_LOG = 2_000_000;
-const TOO_LARGE = { log: "The page takes a log of up to 2 MB. bucketproof simulate and size take any." };
+/**
+ * @typedef {object} Reply
+ * @property {Typed} [errors]
+ * @property {{tone: string, verdict: string, summary: string}} [banner]
+ * @property {Reading} [reading]
+ * @property {Results} [results]
+ */
 
 /** @type {Record<string, Typed>} */
 const PRESETS = {
@@ -36,51 +40,49 @@ const PRESETS = {
 
 /** @type {HTMLFormElement} */
 const form = find("#quota");
-/** @type {HTMLTextAreaElement} */
-const log = find("#quota [name=log]");
-/** @type {HTMLInputElement} */
-const picker = find("#quota [type=file]");
 
 /**
  * @param {Typed} typed
- * @returns {Promise<Simulation | {errors: Typed}>}
+ * @returns {Promise<Reply>}
  */
 async function ask(typed) {
-  const sent = typed.shape === "log" ? typed : { ...typed, log: "" };
-  return sent.log.length > MAX_LOG ? { errors: TOO_LARGE } : call("traffic", sent);
+  if (typed.shape !== "log") return call("traffic", { ...typed, log: "" });
+  return missingLog(typed.log) ?? call("traffic", typed);
 }
 
-/** @param {Simulation | {errors: Typed}} reply */
-function show(reply) {
-  showErrors(form, reply.errors);
-  find("#buckets").inert = Boolean(reply.errors);
-  showVerdict(find("#outcome"), "tone" in reply ? reply : undefined);
-  if (!("tone" in reply)) return;
+/**
+ * @param {Reply} reply
+ * @param {Typed} typed
+ */
+function show({ errors, banner, reading, results }, typed) {
+  showErrors(form, errors);
+  showVerdict(find("#outcome"), banner);
+  showReading(typed.shape === "log" ? reading : undefined);
+  find("#needed").hidden = !results;
+  // After a slip in one field the last plots stay, greyed. Those of another log must go.
+  Object.assign(find("#buckets"), { inert: !results, hidden: !results && typed.shape === "log" });
+  if (!results) return;
 
-  find("#played").textContent = reply.traffic;
-  for (const [name, bucket] of Object.entries({ token: reply.token, leaky: reply.leaky })) {
+  const { played, needed, token, leaky, balance, sizing, curve, keys } = results;
+  find("#needed span").replaceChildren(html("strong", {}, needed.headline), " ", needed.detail);
+  Object.assign(find("#needed button"), {
+    hidden: !needed.capacity,
+    onclick: () => enter(find("#quota [name=capacity]"), needed.capacity ?? ""),
+  });
+  for (const [name, bucket] of Object.entries({ token, leaky })) {
     find(`#${name} dl`).replaceChildren(...figures(bucket.figures));
     showPlot(find(`#${name} figure`), bucket.plot);
   }
-  showPlot(find("#tokens figure"), reply.balance);
-  const { note, plot, curve } = reply.sizing;
-  find("#sizing p").textContent = note;
-  find("#sizing figure").hidden = find("#curve").hidden = !plot;
-  if (plot) showPlot(find("#sizing figure"), plot);
+  find("#tokens p").textContent = `Played: ${played}.`;
+  showPlot(find("#tokens figure"), balance);
+  find("#sizing").hidden = find("#curve").hidden = !sizing;
+  if (sizing) showPlot(find("#sizing figure"), sizing);
   find("#curve div").replaceChildren(table("Least capacity by rate", [["refill rate", "least capacity"], ...curve]));
+  find("#keys").hidden = !keys;
+  find("#keys div").replaceChildren(table("Keys", [["key", "requests", "denied", "least capacity"], ...(keys ?? [])]));
 }
 
 const update = latest(find("#simulation"), ask, show);
-
-picker.addEventListener("change", async () => {
-  const [file] = picker.files ?? [];
-  if (!file) return;
-  if (file.size > MAX_LOG) return show({ errors: TOO_LARGE });
-  log.value = await file.text();
-  log.dispatchEvent(new Event("input", { bubbles: true }));
-});
-// The picker's own input event would answer for the old log.
-picker.addEventListener("input", (event) => event.stopPropagation());
 
 for (const [name, state] of Object.entries(PRESETS)) {
   find("#scenes").append(html("a", { className: "chip", href: addressOf("traffic", state) }, name));
