@@ -44,7 +44,9 @@ impl Turn<'_> {
     /// Whether it repeats a request that was told to wait, and `how` holds of the time since and that wait.
     fn retries(&self, how: impl Fn(&Exact, &Exact) -> bool) -> bool {
         let denial = self.last.filter(|last| is_denied(last) && last.step.action == self.played.step.action);
-        let since = denial.and_then(|denial| self.at_ns().checked_sub(denial.step.at_ns)).map(Exact::from_nanos);
+        let since = denial.and_then(|denial| self.at_ns().checked_sub(denial.step.at_ns));
+        // Time on a clock that is behind does not count towards a wait.
+        let since = since.filter(|&since| since == self.played.elapsed.0).map(Exact::from_nanos);
         let wait = denial.and_then(Moment::of_step).map(|moment| moment.wait).filter(|wait| !wait.is_zero());
         since.zip(wait).is_some_and(|(since, wait)| how(&since, &wait))
     }

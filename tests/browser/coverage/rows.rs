@@ -114,7 +114,8 @@ fn sequences(now: &Event<'_>, history: &[&Event<'_>], preceding: Option<&Event<'
     let is_behind = |event: &Event<'_>| event.at < event.latest;
     let (passes, last) = (is_take(now) && now.is_covered(), history.last().copied());
     let denial = last.filter(|last| is_denied(last));
-    let retried = denial.filter(|denial| is_take(now) && denial.cost == now.cost);
+    let retried =
+        denial.filter(|denial| is_take(now) && denial.cost == now.cost && &now.at - &denial.at == now.elapsed);
     let retry = retried.and_then(|denial| Some((&now.at - &denial.at, denial.wait()?)));
     let retries = |how: fn(&RBig, &RBig) -> bool| retry.as_ref().is_some_and(|(since, wait)| how(since, wait));
     let retuned = |how: fn(&Event<'_>, &RBig, &RBig) -> bool| {
