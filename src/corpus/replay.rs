@@ -103,9 +103,14 @@ impl Played<'_> {
         }
     }
 
+    /// The least balance at which the step's request passes.
+    pub fn needed(&self) -> Option<Exact> {
+        self.credit.clone().or(self.step.action.cost().map(Exact::from))
+    }
+
     /// Whether the balance is enough for the step's request.
     pub fn is_covered(&self) -> bool {
-        self.credit.clone().or(self.step.action.cost().map(Exact::from)).is_some_and(|needed| self.balance >= needed)
+        self.needed().is_some_and(|needed| self.balance >= needed)
     }
 
     /// How the balance came about, such as `0.5 + 0.05 s * 10/s = 1`.

@@ -1,6 +1,8 @@
 //! One implementation, ready for cases.
 
+use super::measured::Measured;
 use super::protocol::Hello;
+use crate::core::Nanos;
 use crate::corpus::{Broken, Case, Reply};
 use crate::text::Secrets;
 
@@ -33,6 +35,17 @@ pub trait Driver {
 
     /// What the implementation did at a failing step (from 0), if the driver can see that.
     fn explain(&mut self, _case: &Case, _step: usize) -> Option<String> {
+        None
+    }
+
+    /// The lifetime of a key that expired, before its bucket was full, on the way to a failing step.
+    fn early_expiry(&mut self, _case: &Case, _step: usize) -> Option<Nanos> {
+        None
+    }
+
+    /// After a run on the real clock, what it showed. Such a driver is not experimented on: a case takes real time, and
+    /// never plays alike twice.
+    fn measured(&mut self) -> Option<Measured> {
         None
     }
 

@@ -1,216 +1,190 @@
-//! Naming the cause of failures: the faults and undeclared traits whose model best reproduces the answers.
+//! From a run's failures to their symptoms and likely causes. `docs/faults.md` explains the method.
 
-use std::fmt;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
-
-use super::catalogue::parts::DENIALS_STORE_NOTHING;
-use super::evidence::{Evidence, Fit};
+use super::by_suite;
+use super::cure::{advice, cure, is_cured};
+use super::evidence::{Exhibit, Fit};
+use super::finding::Finding;
+use super::harm::Harm;
+use super::lab::Lab;
+use super::measuring::measure;
 use super::model::Model;
-use super::state::{SECOND, Stage, Tweak};
-use super::{Fault, all};
-use crate::core::{Positive, Refill, Remaining, Traits};
-use crate::corpus::{Failure, Graded};
-use crate::drivers::Hello;
+use super::numbers::duration;
+use super::search::{best_theory, is_sliver};
+use super::suspect::{DESIGNS, Suspect};
+use super::symptom::{Symptom, by_harm, symptoms};
+use super::theory::Theory;
+use crate::core::Traits;
+use crate::corpus::{Graded, Suite, outside_traits};
+use crate::drivers::{Driver, Hello, Measured, MeasuredCause};
 
-const MOST_CAUSES: usize = 5;
+/// The log of a store is read for no more failures than this, since each is played again.
+const LOGS_READ: usize = 12;
 
-/// A likely cause of failures. Displays as the lines that a report prints.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
-    /// The id of the fault, or the name of the trait.
-    pub id: String,
-    pub cause: String,
-    /// The usual fix, or the trait to declare.
-    pub fix: String,
-    /// The ids of the failures that it explains.
-    pub cases: Vec<String>,
-    /// How many cases failed in all.
-    pub failures: usize,
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cause, fix, cases, failures, .. } = self;
-        write!(f, "Likely cause: {cause} (explains {} of {failures} failures).\nFix: {fix}.", cases.len())
-    }
-}
-
-type Declare = fn(&mut Traits);
-
-/// Designs that are right once they are declared.
+/// Faults that are a design or a limit once they are declared. For any other, traits would only hide the bug.
 #[rustfmt::skip]
-const UNDECLARED: &[(&str, Declare)] = &[
-    ("balances are reported as whole tokens", |traits| traits.remaining = Remaining::Floor),
-    ("waits are rounded up to whole milliseconds", |traits| traits.wait_resolution_ns = Some(1_000_000)),
-    ("waits are rounded up to whole seconds", |traits| traits.wait_resolution_ns = Some(1_000_000_000)),
-    ("the clock is read in whole milliseconds", |traits| traits.clock_resolution_ns = Some(1_000_000)),
-    ("the clock is read in ticks of 10 ms", |traits| traits.clock_resolution_ns = Some(10_000_000)),
-    ("the clock is read in ticks of 100 ms", |traits| traits.clock_resolution_ns = Some(100_000_000)),
-    ("the clock is read in whole seconds", |traits| traits.clock_resolution_ns = Some(1_000_000_000)),
-    ("tokens arrive in a batch once per period", |traits| traits.refill = Refill::Interval),
-    ("tokens arrive whole, on a steady tick", |traits| traits.refill = Refill::Ticked),
-    ("a fractional capacity or cost goes wrong", |traits| traits.whole_tokens = true),
-    ("a cost under a millionth of a token goes wrong", |traits| traits.min_cost = Positive::new(1e-6)),
-    ("a cost under a thousandth of a token goes wrong", |traits| traits.min_cost = Positive::new(0.001)),
-    ("a frozen bucket, with a rate of 0, goes wrong", |traits| traits.zero_rate = false),
-    ("a capacity or cost past 32 bits goes wrong", |traits| traits.max_tokens = Positive::new(i32::MAX.into())),
+const MAY_BE_MEANT: &[&str] = &[
+    "starts-empty", "lends-tokens", "debt-in-float-timestamp", "cost-ignored", "cost-rounded", "balance-rounded-down",
+    "tokens-wrap-32-bits", "key-table-wiped", "token-period-truncated", "clock-in-whole-seconds", "clock-rounded",
+    "wait-rounded", "sleep-rounded", "zero-rate-admits-all", "zero-rate-denies-all",
+    "zero-rate-replaced", "zero-rate-spends-capacity", "frozen-bucket-expires", "waiter-starved",
 ];
 
-/// Ways to place ticks that are all correct: from the start, afresh whenever the bucket is full, or from 1970.
-const PHASES: [&[Tweak]; 3] = [
-    &[],
-    &[(Stage::Cap, |b| {
-        if b.available >= b.capacity {
-            b.next_stamp = b.next_stamp.max(b.now)
-        }
-    })],
-    &[(Stage::Setup, |b| b.stamp = -((b.epoch / SECOND).round() % b.period) * SECOND)],
-];
-
-/// Choices that change nothing in a correct limiter, and change how a fault shows: whether denials are stored, whether
-/// the bucket is made at its first use, and whether a wait comes from the rate as it was given.
-const HABITS: [Tweak; 3] = [
-    DENIALS_STORE_NOTHING,
-    (Stage::Request, |b| b.stamp = if b.written.is_none() { b.now } else { b.stamp }),
-    (Stage::Report, |b| b.wait *= if b.batch > 0.0 { b.rate * b.period / b.batch } else { 1.0 }),
-];
-/// Habits are tried on this many of the best theories.
-const FINALISTS: usize = 6;
-
-#[derive(Clone, Copy)]
-enum Cause {
-    Fault(&'static Fault),
-    Trait(&'static str, Traits),
+#[derive(Clone, Debug, Default)]
+pub struct Diagnosis {
+    /// What was measured, the worst harm first. Every failure is in one.
+    pub symptoms: Vec<Symptom>,
+    /// The likely causes, the worst harm first. Empty when nothing fits: a wrong cause is worse than none.
+    pub findings: Vec<Finding>,
 }
 
-struct Theory {
-    model: Model,
-    fits: Vec<Fit>,
-    score: i64,
-}
-
-impl Theory {
-    fn new(model: Model, evidence: &Evidence<'_>) -> Self {
-        let fits = evidence.fits(&model);
-        Self { model, score: fits.iter().map(|fit| fit.weight()).sum(), fits }
-    }
-
-    fn with_best_habits(self, evidence: &Evidence<'_>) -> Self {
-        HABITS.iter().fold(self, |theory, habit| {
-            let mut other = Self::new(theory.model.clone().with(&[*habit]), evidence);
-            // Of two theories that fit alike, the one that assumes less wins.
-            other.score -= 1;
-            if other.score > theory.score { other } else { theory }
-        })
-    }
-
-    fn convinces(&self, evidence: &Evidence<'_>) -> bool {
-        let count = |which: Fit| self.fits.iter().filter(|&&fit| fit == which).count();
-        let explained = self.fits.iter().filter(|fit| fit.explains()).count();
-        // Crashes that nothing explains say nothing about the wrong answers, but a cause must explain most crashes or none.
-        let is_crash = |graded: &Graded<'_>| matches!(graded.failure(), Some(Failure::Broken(..)));
-        let crashes_count =
-            evidence.cases.iter().zip(&self.fits).any(|(graded, fit)| is_crash(graded) && fit.explains());
-        let counts = |graded: &&&Graded<'_>| {
-            matches!(graded.failure(), Some(Failure::Wrong(_))) || (crashes_count && is_crash(graded))
-        };
-        let failures = evidence.cases.iter().filter(counts).count();
-        // A float clock may tick a hair away from the model's, so less is asked where the traits cure everything.
-        if evidence.is_cured_by(&self.model) {
-            return explained * 2 >= failures && count(Fit::Refuted) * 4 <= explained;
-        }
-        explained * 5 >= failures * 4
-            && count(Fit::Refuted) * 12 + count(Fit::Different) * 6 <= explained
-            && count(Fit::UpToFailure) * 2 <= explained
-    }
-}
-
-/// The likely causes of the failures among `results`, the one that explains most first.
-///
-/// Causes are added one at a time while each makes the model fit better. A wrong diagnosis is worse than none, so the
-/// answer is empty unless together they explain most failures and are seldom contradicted.
-pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
-    let evidence = Evidence::new(hello, results);
-    let mut theory = Theory::new(Model::correct(hello.traits), &evidence);
-    let mut findings = Vec::new();
-    while findings.len() < MOST_CAUSES
-        && let Some((cause, better)) = best_addition(&theory, &evidence, &findings)
-    {
-        let newly_explained =
-            (0..evidence.cases.len()).filter(|&index| better.fits[index].explains() && !theory.fits[index].explains());
-        let cases = newly_explained.map(|index| evidence.cases[index].case.id.clone()).collect();
+impl Diagnosis {
+    /// For a run on the real clock, whose driver has done its own measuring.
+    pub fn of_measured(measured: &Measured, results: &[Graded<'_>]) -> Self {
         let failures = results.iter().filter(|graded| graded.failure().is_some()).count();
-        findings.push(cause.finding(&theory.model.traits, cases, failures));
-        theory = better;
+        let finding = |MeasuredCause { id, cause, fix, cases }| Finding { id, cause, fix, cases, failures };
+        let symptom =
+            |(kind, failures): (Harm, Vec<_>)| Symptom::new(kind, vec![format!("Measured: {measured}.")], &failures);
+        let symptoms = by_harm(results).into_iter().map(symptom).collect();
+        Self { symptoms, findings: measured.causes.iter().cloned().map(finding).collect() }
     }
-    if !theory.convinces(&evidence) {
-        findings.clear();
+
+    /// What it says of these failures alone.
+    pub fn of_only(mut self, failed: &HashSet<&str>) -> Self {
+        let narrow = |cases: &mut Vec<String>| {
+            cases.retain(|id| failed.contains(id.as_str()));
+            !cases.is_empty()
+        };
+        self.symptoms.retain_mut(|symptom| narrow(&mut symptom.cases));
+        self.findings.retain_mut(|finding| narrow(&mut finding.cases));
+        self.findings.iter_mut().for_each(|finding| finding.failures = failed.len());
+        self
     }
-    findings.sort_by_key(|finding: &Finding| std::cmp::Reverse(finding.cases.len()));
-    // Unless all is explained, a sliver beside the main cause is often a chance fit. A real one shows on the next run.
-    let most = findings.first().map_or(0, |finding| finding.cases.len());
-    let fits_all =
-        evidence.cases.iter().zip(&theory.fits).all(|(graded, fit)| graded.failure().is_some() == fit.explains());
-    findings.retain(|finding| fits_all || finding.cases.len() * 7 >= most);
+}
+
+/// Diagnoses the failures among `results`, with experiments on the driver that gave them.
+pub fn examine(driver: &mut dyn Driver, results: &[Graded<'_>]) -> Diagnosis {
+    let hello = driver.hello().clone();
+    diagnose_with(Some(driver), &hello, results)
+}
+
+/// The likely causes, from these answers alone.
+#[cfg(feature = "internals")]
+pub fn diagnose(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
+    diagnose_with(None, hello, results).findings
+}
+
+fn diagnose_with(driver: Option<&mut dyn Driver>, hello: &Hello, results: &[Graded<'_>]) -> Diagnosis {
+    let seen: Vec<_> = results.iter().filter_map(|graded| Exhibit::of(graded, &hello.traits)).collect();
+    let mut lab = Lab::new(driver.map(|driver| driver as &mut dyn Driver), hello, &seen);
+    let symptoms = symptoms(results, &measure(&seen, &mut lab));
+    // Errors alone, with no answer to set them against, say nothing of a cause.
+    let any_answered = seen.iter().any(|exhibit| exhibit.failure.is_none() || !exhibit.reply.answers().is_empty());
+    let mut findings = if any_answered { causes(&seen, &mut lab) } else { Vec::new() };
+    let ranks: HashMap<_, _> = symptoms.iter().flat_map(|it| it.cases.iter().map(|id| (id, it.kind.rank()))).collect();
+    findings.iter_mut().for_each(|finding| finding.failures = ranks.len());
+    findings.sort_by_key(|finding| Reverse((finding.cases.iter().map(|id| ranks.get(id)).max(), finding.cases.len())));
+    Diagnosis { symptoms, findings }
+}
+
+fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>) -> Vec<Finding> {
+    let (declared, failures) = (lab.traits(), seen.iter().filter(|exhibit| exhibit.failure.is_some()));
+    let mut open: Vec<_> = failures.clone().collect();
+    let theory = best_theory(seen, lab).unwrap_or(Theory::of_no_fault(*declared));
+    let mut findings = Vec::new();
+    for (index, suspect) in theory.suspects.iter().enumerate() {
+        let model = theory.model_of(theory.suspects[..=index].iter().copied());
+        let explained = open
+            .extract_if(.., |exhibit| exhibit.case.suite != Suite::Validation && exhibit.explanation(&model).is_some());
+        findings
+            .push(Finding { cases: explained.map(|exhibit| exhibit.case.id.clone()).collect(), ..suspect.finding() });
+    }
+    let most = findings.iter().map(|finding| finding.cases.len()).max().unwrap_or(0);
+    findings.retain(|finding| !is_sliver(finding.cases.len(), most));
+    let model = theory.model();
+    // A failure that the theory predicts, though not to the letter, is no ground for another cause.
+    open.retain(|exhibit| theory.suspects.is_empty() || exhibit.fit(&model, declared) != Fit::Different);
+    findings.extend(by_suite::findings(seen, &open));
+    findings.extend(theory.suspects.is_empty().then(|| early_expiry(&open, lab)).flatten());
+    findings.retain(|finding| !finding.cases.is_empty());
+    let is_design = |finding: &Finding| finding.fix.is_empty();
+    let may_be_meant = findings.iter().all(|finding| is_design(finding) || MAY_BE_MEANT.contains(&finding.id.as_str()));
+    let cure = (may_be_meant && failures.clone().next().is_some()).then(|| cure(seen, declared)).flatten();
+    if let Some(traits) = &cure {
+        open.retain(|exhibit| findings.iter().all(|finding| !finding.cases.contains(&exhibit.case.id)));
+        let more = from_traits(open, declared, traits, &findings);
+        findings.extend(more);
+    }
+    for finding in &mut findings {
+        finding.fix = match (&cure, is_design(finding)) {
+            (Some(traits), true) => format!("if that is meant, {}", advice(traits)),
+            (Some(traits), false) => format!("{}. If it is meant, {}", finding.fix, advice(traits)),
+            (None, true) => {
+                "mend the other failures first. If this one is meant, a rerun then gives the traits to declare"
+                    .to_owned()
+            }
+            (None, false) => continue,
+        };
+    }
     findings
 }
 
-/// The one cause that improves the theory most. `None` if nothing does, or if the evidence cannot tell two faults apart.
-fn best_addition(theory: &Theory, evidence: &Evidence<'_>, found: &[Finding]) -> Option<(Cause, Theory)> {
-    let unexplained =
-        || evidence.cases.iter().zip(&theory.fits).filter(|(_, fit)| !fit.explains()).map(|(graded, _)| graded);
-    let traits = UNDECLARED.iter().map(|&(design, declare)| {
-        let mut model = theory.model.clone();
-        declare(&mut model.traits);
-        (Cause::Trait(design, model.traits), model)
-    });
-    let new_faults = all().filter(|fault| found.iter().all(|finding| finding.id != fault.id));
-    let faults = new_faults
-        .flat_map(|fault| fault.forms.iter().map(move |form| (Cause::Fault(fault), theory.model.clone().with(form))));
-    let phased = |(cause, model): (Cause, Model)| {
-        let phases = if model.traits.refill == Refill::Continuous { &PHASES[..1] } else { &PHASES[..] };
-        phases.iter().map(move |phase| (cause, model.clone().with(phase)))
-    };
-    let promise =
-        |model: &Model| unexplained().filter(|graded| evidence.explanation(model, graded, 0).is_some()).count();
-    let mut candidates: Vec<_> =
-        traits.chain(faults).flat_map(phased).map(|(cause, model)| (promise(&model), cause, model)).collect();
-    // Scoring plays every case, so only those that explain a fair share of the most are scored.
-    let most = candidates.iter().map(|(promise, ..)| *promise).max()?;
-    candidates.retain(|(promise, ..)| *promise > most / 3);
-    let mut scored: Vec<_> =
-        candidates.into_iter().map(|(_, cause, model)| (cause, Theory::new(model, evidence))).collect();
-    scored.sort_by_key(|(_, theory)| std::cmp::Reverse(theory.score));
-    let finalists = scored.into_iter().take(FINALISTS);
-    let mut scored: Vec<_> = finalists.map(|(cause, theory)| (cause, theory.with_best_habits(evidence))).collect();
-    scored.sort_by_key(|(_, theory)| std::cmp::Reverse(theory.score));
-    let mut scored = scored.into_iter();
-    let (cause, best) = scored.next().filter(|(_, best)| best.score > theory.score + Fit::UpToFailure.weight() - 1)?;
-    let rival = |(other, theory): (Cause, Theory)| {
-        theory.score == best.score
-            && matches!((cause, other), (Cause::Fault(one), Cause::Fault(other)) if one.id != other.id)
-    };
-    (!scored.any(rival)).then_some((cause, best))
+/// The key's own log, where no model knows how its lifetime is worked out.
+fn early_expiry(open: &[&Exhibit<'_>], lab: &mut Lab<'_>) -> Option<Finding> {
+    let driver = lab.driver()?;
+    let mut admissions: Vec<_> =
+        open.iter().filter(|it| it.failure.as_ref().map(Harm::of) == Some(Harm::AllowsTooMuch)).collect();
+    admissions.sort_by_key(|exhibit| exhibit.steps());
+    admissions.truncate(LOGS_READ);
+    let expired = admissions
+        .iter()
+        .filter_map(|it| Some((it.case.id.clone(), driver.early_expiry(&it.case, it.mismatch()?.step)?)));
+    let (cases, lifetimes): (Vec<_>, Vec<_>) = expired.unzip();
+    let lifetime = lifetimes.first().filter(|_| cases.len() * 2 > admissions.len())?;
+    let same = lifetimes.len() > 1 && lifetimes.iter().all(|other| other == lifetime);
+    let number = if same { format!(": its TTL is {}", duration(lifetime.0 as f64 / 1e9)) } else { String::new() };
+    let cause = format!(
+        "the store's log shows that the key expires before the bucket has refilled, and comes back full{number}"
+    );
+    let fix = "on every write, set a lifetime of at least capacity / rate seconds";
+    Some(Finding { cases, ..Finding::new("lifetime-too-short", cause, fix) })
 }
 
-impl Cause {
-    fn finding(self, before: &Traits, cases: Vec<String>, failures: usize) -> Finding {
-        let (id, cause, fix) = match self {
-            Self::Fault(fault) => (fault.id.to_owned(), fault.description, fault.fix.to_owned()),
-            Self::Trait(design, traits) => {
-                let before = before.declared();
-                let (name, value) = traits
-                    .declared()
-                    .into_iter()
-                    .find(|(name, value)| before.get(name) != Some(value))
-                    .unwrap_or_default();
-                let fix = format!(
-                    "if that is intended, declare \"{name}\":{value} in the hello's traits ({name} = {value} under [traits] in a binding)"
-                );
-                (name, design, fix)
+/// A finding for each trait that the open failures need, where that says something true of the limiter.
+fn from_traits(mut open: Vec<&Exhibit<'_>>, declared: &Traits, cure: &Traits, found: &[Finding]) -> Vec<Finding> {
+    let (all, before, model) = (cure.declared(), declared.declared(), Model::correct(*cure));
+    let mut findings = Vec::new();
+    for (name, value) in all.iter().filter(|&(name, value)| before.get(name) != Some(value)) {
+        let mut others = all.clone();
+        others.remove(name);
+        others.extend(before.get(name).map(|value| (name.clone(), value.clone())));
+        let Ok(without) = serde_json::from_value::<Traits>(others.into()) else { continue };
+        let needing: Vec<_> = open.extract_if(.., |exhibit| !is_cured(exhibit, &without)).collect();
+        let Some(first) = needing.first().filter(|_| found.iter().all(|finding| finding.id != *name)) else { continue };
+        let design = DESIGNS
+            .iter()
+            .find(|design| design.id == name && Suspect::Design(design).added_to(model.clone()).traits == *cure);
+        // A loose trait can cover a bug of another kind, so its model must give many of the answers.
+        let is_borne_out =
+            || needing.iter().filter(|exhibit| exhibit.explanation(&model).is_some()).count() * 2 >= needing.len();
+        let mut finding = match (outside_traits(&first.case, cure), design) {
+            (Some(_), _) if name == "unit_cost" && first.mismatch().is_some() => continue,
+            (Some(reason), _) => Finding::new(name, format!("it goes wrong with {reason}"), ""),
+            (None, Some(design)) if is_borne_out() => Finding::new(name, design.cause, ""),
+            (None, None) if name == "float_timestamp" => {
+                let fault =
+                    super::all().find(|fault| fault.id == "debt-in-float-timestamp").expect("it is in the catalogue");
+                Suspect::Fault(fault, &[]).finding()
             }
+            (None, None) if is_borne_out() => {
+                Finding::new(name, format!("it acts as a limiter with the trait {name} = {value}"), "")
+            }
+            (None, _) => continue,
         };
-        Finding { id, cause: cause.to_owned(), fix, cases, failures }
+        finding.cases = needing.iter().map(|exhibit| exhibit.case.id.clone()).collect();
+        findings.push(finding);
     }
+    findings
 }

@@ -1,24 +1,28 @@
-//! How well a model accounts for what an implementation answered.
+//! What an implementation answered, and how well a model accounts for it.
 
-use std::collections::HashSet;
-use std::mem::discriminant;
+use std::borrow::Cow;
 
 use super::model::Model;
 use super::state::State;
-use crate::core::{Answer, Output};
-use crate::corpus::{Failure, Grade, Graded, Reply, grade, outside_traits};
-use crate::drivers::Hello;
-use crate::grade::{REPORTED_TOKENS, Strictness};
+use crate::core::{Answer, Output, Traits};
+use crate::corpus::{Case, Failure, Grade, Graded, Reply, Suite, grade};
+use crate::grade::{Mismatch, REPORTED_TOKENS, Strictness};
+
+/// One case that ran, under tolerant grading.
+#[derive(Clone)]
+pub(super) struct Exhibit<'a> {
+    pub case: Cow<'a, Case>,
+    pub reply: Cow<'a, Reply>,
+    pub failure: Option<Failure>,
+}
 
 /// What one case says about one model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fit {
     /// The case failed, and the model gives the same answers throughout.
     Whole,
-    /// The case failed, and the model gives the same answers up to and with the first wrong one.
+    /// The case failed, and the model gives the same answers up to and with the one that is shown as wrong.
     UpToFailure,
-    /// The case failed, and the model's traits would have kept it from being sent, or the model throws too.
-    RuledOut,
     /// The model passes the case, whatever the implementation did.
     Silent,
     /// Both fail, in different ways.
@@ -29,13 +33,13 @@ pub(super) enum Fit {
 
 impl Fit {
     pub fn explains(self) -> bool {
-        matches!(self, Self::Whole | Self::UpToFailure | Self::RuledOut)
+        matches!(self, Self::Whole | Self::UpToFailure)
     }
 
     pub fn weight(self) -> i64 {
         match self {
             Self::Whole => 3,
-            Self::UpToFailure | Self::RuledOut => 2,
+            Self::UpToFailure => 2,
             Self::Silent => 0,
             Self::Different => -1,
             Self::Refuted => -4,
@@ -43,121 +47,158 @@ impl Fit {
     }
 }
 
-/// The graded cases of one implementation.
-pub(super) struct Evidence<'a> {
-    pub hello: &'a Hello,
-    pub cases: Vec<&'a Graded<'a>>,
-    /// The optional outputs that it gives on an allowed request, and on a denied one.
-    given: [Vec<Output>; 2],
+/// The first step at which a model answers otherwise than the implementation.
+#[derive(Clone, Copy)]
+pub(super) struct Parting {
+    step: usize,
+    /// Whether the model's answer is the one that more tokens would give.
+    pub is_generous: bool,
 }
 
-impl<'a> Evidence<'a> {
-    /// Steps, validation and traces each count only if they have a failure, since an adapter may serve each from other
-    /// code.
-    pub fn new(hello: &'a Hello, results: &'a [Graded<'a>]) -> Self {
-        let kind = |graded: &Graded<'_>| discriminant(&graded.case.scenario);
-        let failing_kinds: HashSet<_> = results.iter().filter(|graded| graded.failure().is_some()).map(kind).collect();
-        let counts = |graded: &&Graded<'_>| {
-            failing_kinds.contains(&kind(graded))
-                && !matches!(graded.grade, Grade::Skip(_))
-                && !graded.case.is_exact_only()
+impl<'a> Exhibit<'a> {
+    /// `None` if it was skipped.
+    pub fn new(case: Cow<'a, Case>, reply: Cow<'a, Reply>, traits: &Traits) -> Option<Self> {
+        let failure = match grade(&case, &reply, traits, Strictness::Tolerant) {
+            Grade::Skip(_) => return None,
+            Grade::Pass => None,
+            Grade::Fail(failure) => Some(failure),
         };
-        let cases: Vec<_> = results.iter().filter(counts).collect();
-        let given = [true, false].map(|allowed| {
-            let answers = || {
-                cases
-                    .iter()
-                    .flat_map(|graded| graded.reply.answers())
-                    .filter(move |answer| answer.allowed == Some(allowed))
-            };
-            Output::OPTIONAL
-                .into_iter()
-                .filter(|&output| answers().any(|answer| answer.get(output).is_some()))
-                .collect()
-        });
-        Self { hello, cases, given }
+        Some(Self { case, reply, failure })
     }
 
-    pub fn fits(&self, model: &Model) -> Vec<Fit> {
-        self.cases
-            .iter()
-            .map(|graded| self.explanation(model, graded, usize::MAX).unwrap_or_else(|| self.misfit(model, graded)))
-            .collect()
-    }
-
-    /// How the model explains a failure, if it does, looking no more than `beyond` steps past it.
-    pub fn explanation(&self, model: &Model, graded: &Graded<'_>, beyond: usize) -> Option<Fit> {
-        let failure = graded.failure()?;
-        if self.rules_out(model, graded) {
-            return Some(Fit::RuledOut);
+    pub fn of(graded: &'a Graded<'_>, traits: &Traits) -> Option<Self> {
+        let (case, reply) = (Cow::Borrowed(graded.case), Cow::Borrowed(&graded.reply));
+        if graded.grade == Grade::Pass {
+            Some(Self { case, reply, failure: None })
+        } else {
+            Self::new(case, reply, traits)
         }
-        let (wrong_step, wrong_output) = match failure {
-            Failure::Wrong(mismatch) => (mismatch.step, mismatch.output),
-            Failure::Accepted(_) => return matches!(model.reply(graded.case), Reply::Answers(_)).then_some(Fit::Whole),
-            Failure::Refused(_) => return None,
-            Failure::Broken(..) => {
-                return matches!(model.reply(graded.case), Reply::Broken(_)).then_some(Fit::RuledOut);
-            }
-        };
-        let answers = graded.reply.answers();
-        let lead =
-            |step: usize| answers[step].allowed.filter(|_| (step, Output::Allowed) != (wrong_step, wrong_output));
-        let (mut agreed, mut explains) = (0, false);
-        model.play(graded.case, lead, |modelled, state| {
-            let agrees = |output| agree(output, &answers[agreed], &modelled, state);
-            if agreed == wrong_step {
-                let is_wrong_too = |failure: &Failure| matches!(failure, Failure::Wrong(mismatch) if modelled.get(wrong_output).or((wrong_output == Output::GrantedNs).then_some(f64::INFINITY)).is_some_and(|value| !mismatch.accepted.contains(value)));
-                explains = agrees(Output::Allowed) && agrees(wrong_output) && (is_wrong_too(failure) || (wrong_output == Output::WaitSeconds && state.wait_slip > 0.0));
-            }
-            let goes_on = agrees(Output::Allowed) && agrees(Output::Admitted) && agrees(Output::TokensRemaining) && (agreed < wrong_step || explains);
-            agreed += usize::from(goes_on);
-            goes_on && agreed <= wrong_step.saturating_add(beyond)
-        });
-        explains.then_some(if agreed == answers.len() { Fit::Whole } else { Fit::UpToFailure })
     }
 
-    fn misfit(&self, model: &Model, graded: &Graded<'_>) -> Fit {
-        let mut reply = model.reply(graded.case);
-        if let Reply::Answers(answers) = &mut reply {
-            for answer in answers {
-                *answer = answer.only(&self.given[usize::from(answer.allowed == Some(false))]);
-            }
+    pub fn steps(&self) -> usize {
+        self.case.trace().map_or(1, |trace| trace.step_count())
+    }
+
+    pub fn mismatch(&self) -> Option<&Mismatch> {
+        if let Some(Failure::Wrong(mismatch)) = &self.failure { Some(mismatch) } else { None }
+    }
+
+    /// An adapter may serve each part from other code.
+    pub fn part(&self) -> Suite {
+        match self.case.suite {
+            Suite::Step | Suite::Validation | Suite::Acquire | Suite::Queue => self.case.suite,
+            _ => Suite::Trace,
         }
-        let model_fails =
-            matches!(grade(graded.case, &reply, &self.hello.traits, Strictness::Tolerant), Grade::Fail(_));
-        match graded.failure() {
-            // Not every case outside a limiter's range goes wrong.
-            None if self.rules_out(model, graded) => Fit::Different,
-            None if model_fails => Fit::Refuted,
-            Some(Failure::Wrong(_)) if model_fails => Fit::Different,
+    }
+
+    pub fn fit(&self, model: &Model, declared: &Traits) -> Fit {
+        if let Some(fit) = self.explanation(model) {
+            return fit;
+        }
+        match (&self.failure, self.mismatch()) {
+            (None, _) if self.refutation(model, declared).is_some() => Fit::Refuted,
+            (_, Some(_)) if self.is_failed_by(model, declared) => Fit::Different,
             _ => Fit::Silent,
         }
     }
 
-    /// Whether nothing would fail if the implementation declared the model's traits.
-    pub fn is_cured_by(&self, model: &Model) -> bool {
-        let passes =
-            |graded: &Graded<'_>| grade(graded.case, &graded.reply, &model.traits, Strictness::Tolerant) == Grade::Pass;
-        self.cases.iter().all(|graded| self.rules_out(model, graded) || passes(graded))
+    /// How the model explains its failure, if it does.
+    pub fn explanation(&self, model: &Model) -> Option<Fit> {
+        match self.failure.as_ref()? {
+            Failure::Wrong(mismatch) => match self.parting(model) {
+                None => Some(Fit::Whole),
+                Some(parting) => (parting.step > mismatch.step).then_some(Fit::UpToFailure),
+            },
+            Failure::Broken(..) => model.throws(&self.case).then_some(Fit::Whole),
+            Failure::Accepted(_) | Failure::Refused(_) => None,
+        }
     }
 
-    /// Whether the model's traits would have kept this case from being sent.
-    fn rules_out(&self, model: &Model, graded: &Graded<'_>) -> bool {
-        model.traits != self.hello.traits && outside_traits(graded.case, &model.traits).is_some()
+    /// Where the model goes against this case: by another failure, or by failing where the implementation passed.
+    pub fn objection(&self, model: &Model, declared: &Traits) -> Option<Parting> {
+        if self.failure.is_some() { self.parting(model) } else { self.refutation(model, declared) }
+    }
+
+    fn refutation(&self, model: &Model, declared: &Traits) -> Option<Parting> {
+        let throws = || model.throws(&self.case).then_some(Parting { step: 0, is_generous: false });
+        self.parting(model).filter(|_| self.is_failed_by(model, declared)).or_else(throws)
+    }
+
+    /// Whether the model fails this case, when it gives the outputs that the implementation gave.
+    fn is_failed_by(&self, model: &Model, declared: &Traits) -> bool {
+        let mut reply = model.reply(&self.case);
+        if let Reply::Answers(answers) = &mut reply {
+            let given = [true, false].map(|allowed| {
+                let like = self.reply.answers().iter().find(|answer| answer.allowed == Some(allowed));
+                let is_given = |output: &Output| like.is_some_and(|answer| answer.get(*output).is_some());
+                Output::OPTIONAL.into_iter().filter(is_given).collect::<Vec<_>>()
+            });
+            for answer in answers {
+                *answer = answer.only(&given[usize::from(answer.allowed == Some(false))]);
+            }
+        }
+        matches!(grade(&self.case, &reply, declared, Strictness::Tolerant), Grade::Fail(_))
+    }
+
+    /// In a failure, only the verdicts, the balance and the output that is wrong are compared: a second bug may be in
+    /// the rest.
+    fn parting(&self, model: &Model) -> Option<Parting> {
+        use Output::*;
+        let (answers, wrong) = (self.reply.answers(), self.mismatch());
+        let outputs: &[Output] = match wrong {
+            Some(wrong) => &[Allowed, Admitted, GrantedNs, TokensRemaining, wrong.output],
+            None => &[
+                Allowed,
+                GrantedNs,
+                TokensRemaining,
+                WaitSeconds,
+                CanSatisfy,
+                Deficit,
+                TokensConsumed,
+                TokensAvailable,
+                ResetSeconds,
+            ],
+        };
+        let wrong_at = |step: usize, output: Output| wrong.filter(|wrong| (wrong.step, wrong.output) == (step, output));
+        let lead = |step: usize| answers.get(step)?.allowed.filter(|_| wrong_at(step, Allowed).is_none());
+        let (mut step, mut parting) = (0, None);
+        model.play(&self.case, lead, |modelled, state| {
+            let Some(answer) = answers.get(step) else { return false };
+            let served = |answer: &Answer| answer.granted_ns.unwrap_or(f64::INFINITY);
+            parting = outputs.iter().find_map(|&output| {
+                let (got, expected) = match output {
+                    GrantedNs => (served(answer), served(&modelled)),
+                    _ => (answer.get(output)?, modelled.get(output)?),
+                };
+                let may_slip = output == WaitSeconds && state.wait_slip > 0.0;
+                let is_right =
+                    wrong_at(step, output).is_some_and(|wrong| wrong.accepted.contains(expected) && !may_slip);
+                let falls_with_tokens = matches!(output, WaitSeconds | ResetSeconds | Deficit | GrantedNs);
+                (is_right || !agree(output, got, expected, state))
+                    .then_some(Parting { step, is_generous: (expected > got) != falls_with_tokens })
+            });
+            step += 1;
+            parting.is_none()
+        });
+        parting
     }
 }
 
-/// Whether an output is what the model gives, but for noise. One that is not given agrees.
-fn agree(output: Output, answer: &Answer, modelled: &Answer, state: &State) -> bool {
-    let (Some(got), Some(expected)) = (answer.get(output), modelled.get(output)) else { return true };
+/// Whether an output is what the model gives, but for noise.
+fn agree(output: Output, got: f64, expected: f64, state: &State) -> bool {
+    if got == expected {
+        return true;
+    }
     let token_noise = state.noise() + 2.0 * REPORTED_TOKENS.0;
     let noise = match output {
         Output::Allowed | Output::Admitted | Output::CanSatisfy => 0.0,
         Output::GrantedNs => token_noise / state.rate * 1e9 + 3e3,
         Output::WaitSeconds | Output::ResetSeconds => {
-            (token_noise / state.rate).min(expected.abs() * 1e-3 + 1e-5) + expected.abs() * 1e-9
+            // Doubles that land a hair over a declared unit are rounded up to the next.
+            let unit = if got > expected && state.wait_unit <= 1e-3 { state.wait_unit * 1.001 } else { 0.0 };
+            (token_noise / state.rate).min(got.abs() * 1e-3 + 1e-5) + got.abs() * 1e-9 + unit
         }
-        _ => token_noise + expected.abs() * 1e-9,
+        _ => token_noise + got.abs() * 1e-9,
     };
     let slip = if output == Output::WaitSeconds { state.wait_slip } else { 0.0 };
     (got - expected).abs() <= noise || (got + slip - expected).abs() <= noise

@@ -1,25 +1,42 @@
 //! One bucket in doubles, worked in stages. A fault is a change to its state after some stage.
 
+use super::distortion::{Bend, Bent};
 use super::state::{SECOND, Stage, State, Tweak, ceil_to, floor_to};
+use super::windows::{Admissions, Window};
 use crate::core::{Action, Answer, Input, Positive, Quota, Rate, Refill, Remaining, Starts, Traits};
-use crate::corpus::{Breakage, Case, Reply, Scenario, Trace};
+use crate::corpus::{Breakage, Case, Reply, Scenario, Suite, Trace};
 
 /// A limiter with some traits and some faults.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(super) traits: Traits,
-    tweaks: [Vec<fn(&mut State)>; Stage::Cancel as usize + 1],
+    changes: [Vec<Change>; Stage::Cancel as usize + 1],
+    /// If it counts requests in a window, and is no bucket at all.
+    pub(super) window: Option<Window>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    Tweak(fn(&mut State)),
+    Bend(Bent, Bend),
 }
 
 impl Model {
     /// A correct limiter that behaves as these traits say.
     pub fn correct(traits: Traits) -> Self {
-        Self { traits, tweaks: Default::default() }
+        Self { traits, changes: Default::default(), window: None }
     }
 
     pub(super) fn with(mut self, tweaks: &[Tweak]) -> Self {
         for &(stage, tweak) in tweaks {
-            self.tweaks[stage as usize].push(tweak);
+            self.changes[stage as usize].push(Change::Tweak(tweak));
+        }
+        self
+    }
+
+    pub(super) fn bent(mut self, places: &[(Stage, Bent)], bend: Bend) -> Self {
+        for &(stage, place) in places {
+            self.changes[stage as usize].push(Change::Bend(place, bend));
         }
         self
     }
@@ -37,6 +54,21 @@ impl Model {
         };
         self.play(case, |_| None, keep);
         if throws { Reply::broken(Breakage::Error, "it threw an error") } else { Reply::Answers(answers) }
+    }
+
+    /// Whether it throws as soon as it has the case's settings.
+    pub(super) fn throws(&self, case: &Case) -> bool {
+        let mut throws = false;
+        let retunes = case.suite == Suite::Retune;
+        self.play(
+            case,
+            |_| None,
+            |_, state| {
+                throws |= state.throws;
+                retunes
+            },
+        );
+        throws
     }
 
     /// Hands `visit` each answer until it returns false. On a tie within noise, step `i` takes the verdict `lead(i)`.
@@ -67,21 +99,28 @@ impl Model {
     ) {
         let new = self.new_bucket(trace);
         let (mut shared, mut keys, mut wipes) = (new, 0, 0);
-        let mut steps = trace.replay((new, None), |(own, wipes_seen), index, step| {
-            if wipes_seen.replace(wipes) != Some(wipes) {
-                (*own, keys) = (new, keys + 1);
-            }
-            if new.most_keys > 0 && keys > new.most_keys {
-                (keys, wipes) = (0, wipes + 1);
-            }
-            let (state, now) = (if new.shares_keys { &mut shared } else { own }, step.at_ns as f64);
-            let answer = match step.action {
-                Action::Take(cost) | Action::Acquire { cost, .. } => self.take(state, now, cost.get(), lead(index)),
-                Action::Race { cost, callers } => self.race(state, now, cost.get(), callers),
-                Action::Retune(quota) => self.retune(state, now, quota),
-            };
-            visit(answer, state)
-        });
+        let mut steps =
+            trace.replay((new, None, Admissions::default()), |(own, wipes_seen, admissions), index, step| {
+                if wipes_seen.replace(wipes) != Some(wipes) {
+                    (*own, keys) = (new, keys + 1);
+                }
+                if new.most_keys > 0 && keys > new.most_keys {
+                    (keys, wipes) = (0, wipes + 1);
+                }
+                let (state, now) = (if new.shares_keys { &mut shared } else { own }, step.at_ns as f64);
+                if let Some(window) = self.window {
+                    admissions.set_balance(window, state, now);
+                }
+                let answer = match step.action {
+                    Action::Take(cost) | Action::Acquire { cost, .. } => self.take(state, now, cost.get(), lead(index)),
+                    Action::Race { cost, callers } => self.race(state, now, cost.get(), callers),
+                    Action::Retune(quota) => self.retune(state, now, quota),
+                };
+                if self.window.is_some() {
+                    admissions.record(state, step.action, &answer);
+                }
+                visit(answer, state)
+            });
         steps.all(|go_on| go_on);
     }
 
@@ -89,7 +128,8 @@ impl Model {
         let tokens = if self.traits.starts == Starts::Empty { 0.0 } else { trace.quota.capacity.get() };
         let mut new = State { epoch: trace.epoch_s as f64 * SECOND, tokens, ..State::default() };
         new.set_quota(trace.quota);
-        self.setup(new)
+        let new = self.setup(new);
+        State { wrong_start: Some(new.tokens).filter(|&held| held != tokens), ..new }
     }
 
     fn setup(&self, mut state: State) -> State {
@@ -109,13 +149,22 @@ impl Model {
 
     #[inline]
     pub(super) fn after(&self, stage: Stage, state: &mut State) {
-        self.tweaks[stage as usize].iter().for_each(|tweak| tweak(state));
+        for change in &self.changes[stage as usize] {
+            match *change {
+                Change::Tweak(tweak) => tweak(state),
+                Change::Bend(place, bend) => bend.apply(place, state),
+            }
+        }
     }
 
     pub(super) fn refill(&self, b: &mut State, now: f64, cost: f64) {
         let clock_tick = self.traits.clock_resolution_ns.filter(|&tick| tick > 1);
         (b.now, b.cost) = (clock_tick.map_or(now, |tick| floor_to(now, tick as f64)), cost);
         self.after(Stage::Request, b);
+        if b.expires_at.take_if(|&mut at| b.now > at || Some(at) <= b.written.map(|(_, last)| last)).is_some() {
+            b.expire_after(0.0);
+            b.tokens = b.wrong_start.unwrap_or(b.capacity);
+        }
         b.elapsed = (b.now - b.stamp).max(0.0);
         match self.traits.refill {
             Refill::Interval => b.elapsed = floor_to(b.elapsed, b.period * SECOND),
@@ -165,13 +214,14 @@ impl Model {
         if b.wait_unit > 0.0 {
             (b.wait, b.reset) = (ceil_to(b.wait, b.wait_unit), ceil_to(b.reset, b.wait_unit));
         }
+        (b.consumed, b.deficit) = if b.allowed { (b.cost, 0.0) } else { (0.0, b.needed() - shown(b.available)) };
         self.after(Stage::Round, b);
         Answer {
             allowed: Some(b.allowed),
             tokens_available: Some(shown(b.available)),
             tokens_remaining: Some(b.remaining),
-            tokens_consumed: Some(if b.allowed { b.cost } else { 0.0 }),
-            deficit: Some(if b.allowed { 0.0 } else { b.needed() - shown(b.available) }),
+            tokens_consumed: Some(b.consumed),
+            deficit: Some(b.deficit),
             wait_seconds: Some(b.wait),
             can_satisfy: Some(b.can_satisfy),
             reset_seconds: Some(b.reset),
@@ -201,7 +251,7 @@ impl Model {
 
     fn retune(&self, b: &mut State, now: f64, quota: Quota) -> Answer {
         self.refill(b, now, 0.0);
-        b.old_rate = b.rate;
+        (b.old_rate, b.old_capacity) = (b.rate, b.capacity);
         b.set_quota(quota);
         (b.left, b.next_stamp) = (b.available.min(b.capacity), b.next_stamp.max(b.now));
         self.after(Stage::Retune, b);

@@ -27,7 +27,7 @@ pub(super) enum Stage {
     Charge,
     /// `remaining`, `wait`, `reset`, `can_satisfy`.
     Report,
-    /// The same, rounded as the traits say.
+    /// The same, rounded as the traits say; `consumed`, `deficit`.
     Round,
     /// In place of `Decide` and what follows: `capacity`, `rate`, `left`.
     Retune,
@@ -60,6 +60,7 @@ pub(super) struct State {
     pub batch: f64,
     pub period: f64,
     pub old_rate: f64,
+    pub old_capacity: f64,
     pub epoch: f64,
     /// The declared wait resolution in seconds, or 0.
     pub wait_unit: f64,
@@ -77,6 +78,9 @@ pub(super) struct State {
     pub stamp: f64,
     /// When it was first and last written to. `None` for a new bucket.
     pub written: Option<(f64, f64)>,
+    pub expires_at: Option<f64>,
+    /// What it holds after that, if a fault makes a new bucket hold other than its capacity.
+    pub wrong_start: Option<f64>,
     // Worked out for each request.
     pub now: f64,
     pub cost: f64,
@@ -93,6 +97,8 @@ pub(super) struct State {
     pub wait_slip: f64,
     pub can_satisfy: bool,
     pub reset: f64,
+    pub consumed: f64,
+    pub deficit: f64,
 }
 
 impl State {
@@ -125,6 +131,34 @@ impl State {
         if self.written.is_some_and(|(_, last)| lifetime <= 0.0 || self.now - last > lifetime * SECOND) {
             (self.tokens, self.stamp, self.written) = (self.capacity, self.now, None);
         }
+    }
+
+    /// Gives what was just written a lifetime.
+    pub fn live_for(&mut self, seconds: f64) {
+        if self.writes {
+            self.expires_at = Some(self.now + seconds * SECOND);
+        }
+    }
+
+    /// The same, unless it has one.
+    pub fn live_once_for(&mut self, seconds: f64) {
+        if self.expires_at.is_none() {
+            self.live_for(seconds);
+        }
+    }
+
+    /// The time until it is full, after this request.
+    pub fn time_to_full(&self) -> f64 {
+        if self.rate > 0.0 { (self.capacity - self.left) / self.rate } else { f64::INFINITY }
+    }
+
+    pub fn cap_at(&mut self, most: f64) {
+        self.available = most.min(self.tokens + self.earned);
+    }
+
+    /// Stores this balance, and reports it.
+    pub fn leave(&mut self, tokens: f64) {
+        (self.left, self.remaining) = (tokens, tokens);
     }
 
     /// Rounds the wait down to a multiple of `unit`.

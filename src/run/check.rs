@@ -1,27 +1,30 @@
 //! One implementation against a set of cases.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::counts::{Counts, Status};
-use super::harm::{Harms, harms};
 use super::power::Power;
 use super::unchecked::unchecked;
 use crate::core::Output;
 use crate::corpus::{Breakage, Case, Failure, Grade, Graded, Reply};
-use crate::drivers::{Driver, DriverError, Hello};
-use crate::faults::{Finding, diagnose};
+use crate::drivers::{Driver, DriverError, Hello, Measured};
+use crate::faults::{Diagnosis, Finding, Symptom, examine};
+use crate::faults::{Harms, harms};
 use crate::grade::Strictness;
 
 /// The driver is asked to explain no more failures than this, since it may have to play each again.
 const EXPLAINED: usize = 100;
-const ERRORS_DIAGNOSED: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Checked<'a> {
     pub hello: Hello,
     pub strictness: Strictness,
     pub results: Vec<Graded<'a>>,
-    /// The likely causes of its failures, the one that explains most first. Empty when nothing fits.
+    /// What a run on the real clock showed.
+    pub measured: Option<Measured>,
+    /// What it was seen to do wrong, the worst harm first.
+    pub symptoms: Vec<Symptom>,
+    /// The likely causes of its failures, the worst harm first. Empty when nothing fits.
     pub findings: Vec<Finding>,
     /// The end of its log, if anything failed.
     pub stderr: String,
@@ -37,36 +40,57 @@ pub fn check<'a>(
     strictness: Strictness,
     done: &dyn Fn(usize),
 ) -> Result<Checked<'a>, DriverError> {
+    check_part(driver, cases, cases, strictness, done)
+}
+
+/// [`check`] for some cases out of `all`. If one fails, the rest are played too, so that it gets the same diagnosis as
+/// in a run of all.
+pub fn check_part<'a>(
+    driver: &mut dyn Driver,
+    cases: &[&'a Case],
+    all: &[&'a Case],
+    strictness: Strictness,
+    done: &dyn Fn(usize),
+) -> Result<Checked<'a>, DriverError> {
     let hello = driver.hello().clone();
     let mut results = run_and_grade(driver, cases, strictness, done)?;
     for graded in results.iter_mut().filter(|graded| graded.failure().is_some()).take(EXPLAINED) {
         graded.explanation = explain(driver, graded);
     }
     let any_failed = results.iter().any(|graded| graded.failure().is_some());
-    let findings = if any_failed { diagnose_sample(&hello, &results) } else { Vec::new() };
     let notes = driver.notes();
     let stderr = if any_failed { driver.stderr() } else { String::new() };
-    Ok(Checked { hello, strictness, results, findings, stderr, notes })
+    let measured = driver.measured();
+    let Diagnosis { symptoms, findings } = match &measured {
+        Some(measured) => Diagnosis::of_measured(measured, &results),
+        None => diagnose_among(driver, &results, all, strictness)?,
+    };
+    Ok(Checked { hello, strictness, results, measured, symptoms, findings, stderr, notes })
 }
 
-/// Diagnosis plays every model on every failure, and one error says as much as the next, so it gets only some of those.
-fn diagnose_sample(hello: &Hello, results: &[Graded<'_>]) -> Vec<Finding> {
-    let errors = results.iter().filter(|graded| is_broken(graded)).count();
-    if errors <= ERRORS_DIAGNOSED {
-        return diagnose(hello, results);
+/// The diagnosis of the failures among `results`, made from the answers to `all` too.
+pub(super) fn diagnose_among<'a>(
+    driver: &mut dyn Driver,
+    results: &[Graded<'a>],
+    all: &[&'a Case],
+    strictness: Strictness,
+) -> Result<Diagnosis, DriverError> {
+    let failures = || results.iter().filter(|graded| graded.failure().is_some());
+    let failed: HashSet<_> = failures().map(|graded| graded.case.id.as_str()).collect();
+    if failed.is_empty() {
+        return Ok(Diagnosis::default());
     }
-    // With no answer to set them against, errors say nothing of a cause.
-    if !results.iter().any(|graded| matches!(graded.reply, Reply::Answers(_))) {
-        return Vec::new();
+    let ran: HashSet<_> = results.iter().map(|graded| &graded.case.id).collect();
+    let rest: Vec<_> = all.iter().copied().filter(|case| !ran.contains(&case.id)).collect();
+    // Each further hang would cost a timeout, and no cause is named for one.
+    if rest.is_empty() || failures().any(|graded| matches!(graded.failure(), Some(Failure::Broken(Breakage::Hang, _))))
+    {
+        return Ok(examine(driver, results));
     }
-    let some_errors = results.iter().filter(|graded| is_broken(graded)).step_by(errors.div_ceil(ERRORS_DIAGNOSED));
-    let sample: Vec<_> = results.iter().filter(|graded| !is_broken(graded)).chain(some_errors).cloned().collect();
-    let failures = results.iter().filter(|graded| graded.failure().is_some()).count();
-    diagnose(hello, &sample).into_iter().map(|finding| Finding { failures, ..finding }).collect()
-}
-
-fn is_broken(graded: &Graded<'_>) -> bool {
-    matches!(graded.failure(), Some(Failure::Broken(..)))
+    let mut whole = [results.to_vec(), run_and_grade(driver, &rest, strictness, &|_| ())?].concat();
+    let places: HashMap<_, _> = all.iter().enumerate().map(|(place, case)| (&case.id, place)).collect();
+    whole.sort_by_key(|graded| places.get(&graded.case.id).copied().unwrap_or(usize::MAX));
+    Ok(examine(driver, &whole).of_only(&failed))
 }
 
 /// What the implementation did at the wrong step, if there is one and its driver can see that.
@@ -101,7 +125,8 @@ pub fn run_and_grade<'a>(
 impl<'a> Checked<'a> {
     /// These results, with no diagnosis.
     pub fn of(hello: Hello, strictness: Strictness, results: Vec<Graded<'a>>) -> Self {
-        Self { hello, strictness, results, findings: Vec::new(), stderr: String::new(), notes: Vec::new() }
+        let (measured, symptoms, findings, stderr, notes) = Default::default();
+        Self { hello, strictness, results, measured, symptoms, findings, stderr, notes }
     }
 
     pub fn summary(&self) -> Counts {
@@ -126,7 +151,7 @@ impl<'a> Checked<'a> {
 
     /// Whether any case got an error or a broken reply, or was not run.
     pub fn breaks(&self) -> bool {
-        self.results.iter().any(is_broken)
+        self.results.iter().any(|graded| matches!(graded.failure(), Some(Failure::Broken(..))))
     }
 
     pub fn power(&self, is_known: &dyn Fn(&Graded<'_>) -> bool) -> Power {
@@ -139,7 +164,7 @@ impl<'a> Checked<'a> {
 
     /// What a pass would not speak for, and how to turn it on.
     pub fn unchecked(&self) -> Vec<String> {
-        unchecked(&self.hello, &self.results)
+        self.measured.as_ref().map_or_else(|| unchecked(&self.hello, &self.results), |it| it.unchecked.clone())
     }
 
     /// The reasons for skips with their counts, the commonest first.

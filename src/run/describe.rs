@@ -2,11 +2,14 @@
 
 use crate::core::{Action, Answer, Field, Input, Nanos, Number, Output, Verdict, decide};
 use crate::corpus::{Broken, Case, Failure, Graded, Played, Reply, Scenario, Step, Trace};
+use crate::faults::Symptom;
 use crate::grade::Mismatch;
 use crate::text::{align_columns, excerpt, printable};
 
 /// A long trace shows this many steps at its start, and twice as many at its end.
 const CONTEXT: usize = 3;
+/// How much of each end of a long key is shown.
+const KEY_END: usize = 20;
 
 /// A case with its working, as `show` prints it.
 pub fn describe_case(case: &Case) -> String {
@@ -30,15 +33,16 @@ pub fn describe_working(case: &Case) -> String {
 /// Empty if the case did not fail.
 pub fn describe_failure(graded: &Graded<'_>) -> String {
     let Some(failure) = graded.failure() else { return String::new() };
-    let mut detail = match (failure, &graded.case.scenario) {
-        (Failure::Wrong(mismatch), Scenario::Trace(trace)) if graded.case.suite.waits() => {
+    let mut detail = match (failure, &graded.case.scenario, &graded.reply) {
+        (Failure::Wrong(_), Scenario::Trace(trace), Reply::Recorded(recording)) => recording.describe(trace.quota),
+        (Failure::Wrong(mismatch), Scenario::Trace(trace), _) if graded.case.suite.waits() => {
             waiting_steps(trace, graded.reply.answers(), Some(mismatch))
         }
-        (Failure::Wrong(mismatch), Scenario::Trace(trace)) => failing_steps(trace, graded, mismatch),
-        (Failure::Wrong(mismatch), Scenario::Step(input, _)) => {
+        (Failure::Wrong(mismatch), Scenario::Trace(trace), _) => failing_steps(trace, graded, mismatch),
+        (Failure::Wrong(mismatch), Scenario::Step(input, _), _) => {
             indented(&format!("{}\n\n{mismatch}", decide(*input).working().join("\n")))
         }
-        (_, Scenario::Validation(input, _)) => indented(&format!("{}\n{failure}", excerpt(&input.body))),
+        (_, Scenario::Validation(input, _), _) => indented(&format!("{}\n{failure}", excerpt(&input.body))),
         _ => indented(&failure.to_string()),
     };
     if let Some(explanation) = &graded.explanation {
@@ -52,6 +56,11 @@ pub fn describe_failure(graded: &Graded<'_>) -> String {
     format!("FAIL {}\n{detail}", heading(graded.case))
 }
 
+/// What was measured, a sentence a line.
+pub fn describe_symptom(symptom: &Symptom) -> String {
+    indented(&symptom.sentences().join("\n"))
+}
+
 fn heading(case: &Case) -> String {
     let setting = match &case.scenario {
         Scenario::Step(input, _) => {
@@ -60,7 +69,8 @@ fn heading(case: &Case) -> String {
             format!("  ({})", fields.collect::<Vec<_>>().join(", "))
         }
         Scenario::Validation(..) => String::new(),
-        Scenario::Trace(trace) => format!("  ({})", trace.quota),
+        Scenario::Trace(trace) if Trace::EPOCHS.contains(&trace.epoch_s) => format!("  ({})", trace.quota),
+        Scenario::Trace(trace) => format!("  ({}, from {} s since 1970)", trace.quota, trace.epoch_s),
     };
     format!("{}{setting}\n{}", case.id, indented(&case.why))
 }
@@ -153,11 +163,21 @@ fn header(more: &[&str]) -> Vec<String> {
 fn row(index: usize, played: &Played<'_>) -> Vec<String> {
     let take = match (played.step.action, played.step.key) {
         (Action::Take(cost), None) | (Action::Acquire { cost, .. }, _) => cost.to_string(),
-        (Action::Take(cost), Some(key)) => format!("{cost} from \"{}\"", excerpt(key)),
+        (Action::Take(cost), Some(key)) => format!("{cost} from \"{}\"", shown_key(key)),
         (Action::Race { cost, callers }, _) => format!("{cost} by {callers} callers"),
         (Action::Retune(quota), _) => format!("retune to {quota}"),
     };
     vec![(index + 1).to_string(), Nanos(played.step.at_ns).to_string(), take, played.shown(&played.balance)]
+}
+
+/// Long keys tend to differ at the end.
+fn shown_key(key: &str) -> String {
+    let letters: Vec<_> = key.chars().collect();
+    if letters.len() <= 3 * KEY_END {
+        return excerpt(key);
+    }
+    let [start, end] = [&letters[..KEY_END], &letters[letters.len() - KEY_END..]].map(String::from_iter);
+    excerpt(&format!("{start}...{end}"))
 }
 
 fn verdict(played: &Played<'_>) -> String {

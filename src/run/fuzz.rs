@@ -1,11 +1,11 @@
 //! Looking for a failure in generated cases, and shrinking it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use super::check::{Checked, explain, run_and_grade};
+use super::check::{Checked, diagnose_among, explain, run_and_grade};
 use super::counts::{Counts, Status};
-use super::harm::{Harm, harms};
 use super::known::{Fit, KnownFailures};
 use super::power::{Power, main_suite};
 use super::shrink::shrink;
@@ -13,7 +13,8 @@ use super::unchecked::unchecked;
 use crate::core::Quota;
 use crate::corpus::{Case, Failure, Generator, Grade, Graded, Reply, Scenario, Suite, complexity};
 use crate::drivers::{Driver, DriverError, Hello};
-use crate::faults::{Finding, diagnose};
+use crate::faults::Diagnosis;
+use crate::faults::{Harm, harms};
 use crate::grade::Strictness;
 
 /// Batches double from the first size to the last, so that an early failure comes at once and memory stays flat.
@@ -98,8 +99,8 @@ pub struct Counterexample {
     /// The implementation's reply to it, and what its driver saw of the wrong step.
     pub reply: Reply,
     pub explanation: Option<String>,
-    /// The likely causes of the failures in its batch.
-    pub findings: Vec<Finding>,
+    /// What `check` would say of it, as one more of its cases.
+    pub diagnosis: Diagnosis,
 }
 
 /// [`fuzz_in`] with no known failures.
@@ -145,7 +146,8 @@ pub fn fuzz_in(
         });
         left -= cases.len() as u64;
         if fuzzed.summary.failed > 0 {
-            fuzzed.counterexample = simplest_failure(driver, &results, plan.strictness, &is_beside_the_point)?;
+            fuzzed.counterexample =
+                simplest_failure(driver, &results, setting.cases, plan.strictness, &is_beside_the_point)?;
             return Ok(fuzzed);
         }
         let wanted = results.into_iter().take(SAMPLE_SIZE - sample.len());
@@ -219,15 +221,20 @@ fn gaps(hello: &Hello, sample: &[Graded<'_>], cases: &[&Case]) -> Vec<String> {
 fn simplest_failure(
     driver: &mut dyn Driver,
     results: &[Graded<'_>],
+    checked: &[&Case],
     strictness: Strictness,
     ruled_out: &dyn Fn(&Graded<'_>) -> bool,
 ) -> Result<Option<Counterexample>, DriverError> {
     let (began, traits) = (Instant::now(), driver.hello().traits);
-    let findings = diagnose(driver.hello(), results);
     let mut failures: Vec<_> = results.iter().filter_map(|graded| Some((graded, graded.failure()?))).collect();
-    // A trace says more than a step case, and a wrong answer more than a crash.
+    // The worst harm comes first, and a trace says more than a step case.
     let rank = |case: &Case, failure: &Failure| {
-        (matches!(failure, Failure::Broken(..)), case.trace().is_none(), complexity(&case.scenario))
+        (
+            matches!(failure, Failure::Broken(..)),
+            Reverse(Harm::of(failure).rank()),
+            case.trace().is_none(),
+            complexity(&case.scenario),
+        )
     };
     failures.sort_by_cached_key(|(graded, failure)| rank(graded.case, failure));
     let mut shrunk = Vec::new();
@@ -242,10 +249,15 @@ fn simplest_failure(
             break;
         }
     }
-    Ok(shrunk.into_iter().min_by_key(|(rank, ..)| *rank).map(|(_, case, reply)| Counterexample {
-        explanation: explain(driver, &Graded::new(&case, reply.clone(), &traits, strictness)),
-        case,
-        reply,
-        findings,
-    }))
+    let Some((_, case, reply)) = shrunk.into_iter().min_by_key(|(rank, ..)| *rank) else { return Ok(None) };
+    let graded = [Graded::new(&case, reply.clone(), &traits, strictness)];
+    let explanation = explain(driver, &graded[0]);
+    let mut diagnosis = diagnose_among(driver, &graded, checked, strictness)?;
+    // Where the usual cases say too little, the batch may say more.
+    if diagnosis.findings.is_empty() {
+        let batch = results.iter().map(|graded| graded.case).filter(|other| other.id != case.id);
+        let all: Vec<_> = checked.iter().copied().chain(batch).collect();
+        diagnosis = diagnose_among(driver, &graded, &all, strictness)?;
+    }
+    Ok(Some(Counterexample { case, reply, explanation, diagnosis }))
 }

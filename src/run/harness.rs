@@ -8,13 +8,13 @@ use std::sync::{Arc, OnceLock};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::check::{Checked, check, run_and_grade};
-use super::describe::describe_failure;
-use super::harm::Harm;
+use super::describe::{describe_failure, describe_symptom};
 use super::known::{Fit, KnownFailure, KnownFailures};
 use crate::core::{Positive, Quota, Rate};
 use crate::corpus::{Case, Corpus, Grade, Graded};
 use crate::drivers::{Driver, DriverError, InProcess, Limiter};
-use crate::faults::Finding;
+use crate::faults::Harm;
+use crate::faults::{Finding, Symptom};
 use crate::grade::Strictness;
 
 /// A test binary's worth of trials.
@@ -164,6 +164,7 @@ struct Shared {
 
 /// What only a run of all cases can tell.
 struct Whole {
+    symptoms: Vec<Symptom>,
     findings: Vec<Finding>,
     gaps: Vec<String>,
     stale: Vec<String>,
@@ -190,6 +191,7 @@ impl Shared {
                     .collect(),
                 unchecked: checked.unchecked(),
                 passed_over: passed_over.map(|graded| graded.case.id.clone()).collect(),
+                symptoms: checked.symptoms,
                 findings: checked.findings,
             })
         };
@@ -207,10 +209,12 @@ impl Shared {
             (_, Some(entry)) => Ok(Completion::ignored_with(format!("known failure: {}", entry.reason))),
             (Grade::Fail(_), None) => {
                 let finding = self.whole()?.findings.iter().find(|finding| finding.cases.contains(&case.id));
+                let symptom = self.whole()?.symptoms.iter().find(|symptom| symptom.cases.contains(&case.id));
                 let harms = checked.harms(graded);
                 let ways: Vec<_> = harms.keys().map(Harm::to_string).collect();
                 let to_accept = format!("To live with it: .known_failure({:?}, &{ways:?}, \"the reason\")", case.id);
                 let lines = [
+                    symptom.map(|symptom| format!("It {}.\n{}", symptom.harm, describe_symptom(symptom))),
                     Some(describe_failure(graded)),
                     finding.map(Finding::to_string),
                     fit.uncovered.get(case.id.as_str()).cloned(),

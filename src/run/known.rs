@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::check::Checked;
-use super::harm::{Harm, Harms, harms, in_order};
 use crate::corpus::{Case, Grade, Graded, IdPattern, Suite};
 use crate::faults;
+use crate::faults::{Harm, Harms, harms, harms_in_order};
 use crate::grade::Severity;
 
 /// How a case failed when it was accepted: the text of each [`Harm`], with the number of steps that showed it.
@@ -58,8 +58,8 @@ impl<'a> Fit<'a> {
                 None => {
                     let worst =
                         worst_by_reason.entry(&entry.reason).or_insert_with(|| worst_of(&entry.reason, checked));
-                    let in_order = in_order(graded, &checked.hello.traits, checked.strictness);
-                    worse_than_reason(&in_order, &entry.reason, *worst)
+                    let harms_in_order = harms_in_order(graded, &checked.hello.traits, checked.strictness);
+                    worse_than_reason(&harms_in_order, &entry.reason, *worst)
                 }
             };
             let why = excess.map(|excess| format!("The known failure `{}` does not cover this: {excess}.", entry.key));

@@ -4,7 +4,6 @@ mod check;
 mod counts;
 mod describe;
 mod fuzz;
-mod harm;
 #[cfg(feature = "harness")]
 pub mod harness;
 mod known;
@@ -16,11 +15,10 @@ mod unchecked;
 
 pub use check::*;
 pub use counts::{Counts, Status};
-pub use describe::{describe_case, describe_failure, describe_working};
+pub use describe::{describe_case, describe_failure, describe_symptom, describe_working};
 #[cfg(feature = "internals")]
 pub use fuzz::fuzz;
 pub use fuzz::{Counterexample, Fuzzed, Plan, Setting, fuzz_in};
-pub use harm::{Harm, Harms};
 pub use known::{Accepted, Fit, KnownFailure, KnownFailures, NEVER_ACCEPTED};
 pub use power::Power;
 #[cfg(feature = "internals")]

@@ -5,6 +5,7 @@ use std::mem::discriminant;
 use super::check::run_and_grade;
 use crate::corpus::{Case, Failure, Graded, Scenario, complexity, neighbours};
 use crate::drivers::{Driver, DriverError};
+use crate::faults::Harm;
 use crate::grade::Strictness;
 
 /// The simplest case reached from `case` that fails in the same kind of way, and is not `ruled_out`.
@@ -19,6 +20,9 @@ pub(super) fn shrink(
 ) -> Result<Case, DriverError> {
     // Each crash or hang costs a restart, so those are tried one at a time.
     let batch = if matches!(failure, Failure::Broken(..)) { 1 } else { 32 };
+    let does_as_much_harm = |other: &Failure| {
+        discriminant(other) == discriminant(failure) && Harm::of(other).rank() >= Harm::of(failure).rank()
+    };
     'simpler: loop {
         let current = complexity(&case.scenario);
         let is_valid =
@@ -32,9 +36,8 @@ pub(super) fn shrink(
             ranked.into_iter().map(|(_, scenario)| Case::new(&case.id, case.suite, &case.why, scenario)).collect();
         for candidates in candidates.chunks(batch).take_while(|_| go_on()) {
             let results = run_and_grade(driver, &candidates.iter().collect::<Vec<_>>(), strictness, &|_| ())?;
-            if let Some(failed) = results
-                .iter()
-                .find(|graded| graded.failure().map(discriminant) == Some(discriminant(failure)) && !ruled_out(graded))
+            if let Some(failed) =
+                results.iter().find(|graded| graded.failure().is_some_and(does_as_much_harm) && !ruled_out(graded))
             {
                 case = failed.case.clone();
                 continue 'simpler;

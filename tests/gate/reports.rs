@@ -154,14 +154,18 @@ fn a_finding_is_shown_beside_a_failure_that_it_explains() {
     gate.goldens.push(repo("tests/gate/cases"));
     let cases = Cases::load(&gate).unwrap();
     let selection = cases.select(&gate, &["shop-*".parse().unwrap()]).unwrap();
-    let mut attempts = gate.run(&selection.chosen, &|_| ()).unwrap();
+    let mut attempts = gate.run(&selection.chosen, &selection.offered, &|_| ()).unwrap();
     let (id, cause, fix) = ("id".to_owned(), "a cause".to_owned(), "a fix".to_owned());
     let finding = Finding { id, cause, fix, cases: vec!["shop-polling/slow".to_owned()], failures: 3 };
     attempts[0].as_mut().unwrap().findings = vec![finding];
     let judgement = Judgement::judge(&gate, &attempts, &cases, &selection, None);
-    for format in [Format::Text, Format::Junit, Format::Markdown, Format::Html] {
+    for format in [Format::Text, Format::Junit, Format::Markdown] {
         let report = Report::new(&judgement, Rerun::default(), false, Vec::new()).render(format);
         assert_eq!(report.matches("Likely cause: a cause").count(), 1, "{report}");
         assert!(report.contains("Fix: a fix.\nRerun: bucketproof check --only shop-polling/slow\n"), "{report}");
     }
+    let page = Report::new(&judgement, Rerun::default(), false, Vec::new()).render(Format::Html);
+    let places =
+        ["<dd>a cause ", "<dd>a fix</dd>", "--only shop-polling/slow</code>", "FAIL shop-polling/slow", "<h2>Groups"];
+    assert!(places.map(|text| page.find(text).expect(text)).is_sorted(), "{page}");
 }

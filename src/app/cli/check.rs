@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         return print_requests(&gate, &selection.chosen[0]);
     }
     let total = selection.chosen.iter().map(Vec::len).sum::<usize>();
-    let attempts = with_progress(Some(total as u64), |done| gate.run(&selection.chosen, done))?;
+    let attempts = with_progress(Some(total as u64), |done| gate.run(&selection.chosen, &selection.offered, done))?;
     check_interrupt()?;
     let judgement = Judgement::judge(&gate, &attempts, &cases, &selection, config.as_ref());
     let mut notes: Vec<_> = args.setup.found_above(config.as_ref()).into_iter().collect();

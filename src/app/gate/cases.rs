@@ -21,6 +21,8 @@ pub struct Cases {
 pub struct Selection<'a> {
     /// Those that this run sends.
     pub chosen: Vec<Vec<&'a Case>>,
+    /// Those that it would send with no `--only`.
+    pub offered: Vec<Vec<&'a Case>>,
     /// Those that its known failures and its baseline may name.
     pub all: Vec<Vec<&'a Case>>,
     /// Whether `--only` left cases out.
@@ -61,7 +63,8 @@ impl Cases {
     /// The cases to run. One that drifted has failed already, through no fault of an implementation.
     pub fn select(&self, gate: &Gate, only: &[IdPattern]) -> Result<Selection<'_>, CorpusError> {
         let drifted: HashSet<_> = self.drifted.iter().flat_map(|problem| &problem.cases).collect();
-        let mut selection = Selection { chosen: Vec::new(), all: Vec::new(), is_partial: false, is_usual: false };
+        let mut selection =
+            Selection { chosen: Vec::new(), offered: Vec::new(), all: Vec::new(), is_partial: false, is_usual: false };
         let mut unmatched: Vec<_> = only.iter().collect();
         for implementation in &gate.implementations {
             let is_flagged = |case: &Case| is_at(case, gate.only_at.as_slice());
@@ -72,6 +75,7 @@ impl Cases {
             let mut chosen: Vec<_> =
                 all.iter().copied().filter(|case| gate.only_at.is_none() || is_flagged(case)).collect();
             unmatched.retain(|pattern| !chosen.iter().any(|case| pattern.matches(&case.id)));
+            selection.offered.push(chosen.iter().copied().filter(|case| !drifted.contains(&case.id)).collect());
             let on_offer = chosen.len();
             chosen.retain(|case| only.is_empty() || only.iter().any(|pattern| pattern.matches(&case.id)));
             selection.is_partial |= chosen.len() < on_offer;

@@ -7,7 +7,7 @@ use crate::core::Quota;
 use crate::corpus::Case;
 use crate::drivers::DriverError;
 use crate::grade::Strictness;
-use crate::run::{Checked, KnownFailures, check};
+use crate::run::{Checked, KnownFailures, check_part};
 
 /// More than this at once would starve each other into timeouts on a small CI machine.
 const SIDE_BY_SIDE: usize = 8;
@@ -64,15 +64,17 @@ impl Gate {
     }
 
     /// Checks the implementations side by side, each on its own `cases`. One that cannot start does not stop the others.
+    /// Failures are diagnosed among all the cases `offered`.
     pub fn run<'a>(
         &self,
         cases: &[Vec<&'a Case>],
+        offered: &[Vec<&'a Case>],
         done: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Attempt<'a>>, DriverError> {
-        let attempt = |&(implementation, cases): &(&Implementation, &Vec<&'a Case>)| match implementation
+        let attempt = |&(index, implementation): &(usize, &Implementation)| match implementation
             .source
             .start()
-            .and_then(|mut driver| check(&mut *driver, cases, self.strictness, done))
+            .and_then(|mut driver| check_part(&mut *driver, &cases[index], &offered[index], self.strictness, done))
         {
             Err(DriverError::Setup(problem)) => Ok(Err(problem)),
             checked => checked.map(Ok),
@@ -85,7 +87,7 @@ impl Gate {
                 [first].into_iter().chain(others).collect::<Vec<_>>()
             })
         };
-        let all: Vec<_> = self.implementations.iter().zip(cases).collect();
+        let all: Vec<_> = self.implementations.iter().enumerate().collect();
         all.chunks(SIDE_BY_SIDE).flat_map(side_by_side).collect()
     }
 }

@@ -1,13 +1,15 @@
 //! Failures grouped by cause, so that a report can show one of each.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::app::gate::Tested;
 use crate::core::Output;
 use crate::corpus::{Breakage, Failure, Graded};
-use crate::faults::Finding;
+use crate::faults::{Finding, Harm, Symptom};
 use crate::grade::Mismatch;
 use crate::run::{Status, describe_failure};
+use crate::text::excerpt;
 
 /// Only the failures that come earliest in their traces are worked out to see which reads best.
 const CANDIDATES: usize = 24;
@@ -15,14 +17,18 @@ const CANDIDATES: usize = 24;
 /// Failures that have one likely cause or, where none was found, look alike.
 pub(super) struct Cause<'a> {
     pub finding: Option<&'a Finding>,
+    /// The worst that they do.
+    pub harm: Harm,
+    /// What was measured of that harm, unless an earlier group has it.
+    pub symptom: Option<&'a Symptom>,
     /// What they have in common, in a line.
     pub title: String,
-    /// The clearest comes first.
+    /// The clearest of the most harmful comes first.
     pub failures: Vec<&'a Graded<'a>>,
 }
 
-/// The failures that are not known ones: those at the user's quotas first, then those with a finding, then
-/// the plainest and commonest.
+/// The failures that are not known ones: those at the user's quotas first, and then the worst harm. For one harm, those
+/// with a finding come first, then the commonest.
 pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
     let Ok(checked) = tested.attempt else { return Vec::new() };
     let failed: Vec<_> = checked.failures().filter(|graded| tested.status(graded) == Status::Failed).collect();
@@ -41,32 +47,39 @@ pub(super) fn causes<'a>(tested: &Tested<'a>) -> Vec<Cause<'a>> {
         // An error is told from others by the limiter's own words, less the numbers, which are particular to the case.
         let key = match graded.failure() {
             Some(Failure::Broken(kind, _)) if *kind != Breakage::Error => (Some(*kind), String::new()),
-            _ => (None, symptom(graded).replace(char::is_numeric, "")),
+            _ => (None, likeness(graded).replace(char::is_numeric, "")),
         };
         alike.entry(key).or_default().push(graded);
     }
     let mut alike: Vec<_> = alike.into_iter().collect();
-    alike.sort_by_key(|((kind, _), failures)| {
-        // A case that was given up on says nothing about why.
-        (*kind == Some(Breakage::NotRun), obscurity(failures[0]).0, std::cmp::Reverse(failures.len()))
-    });
+    // A case that was given up on says nothing about why.
+    alike.sort_by_key(|((kind, _), failures)| (*kind == Some(Breakage::NotRun), Reverse(failures.len())));
     causes.extend(alike.into_iter().map(|(_, failures)| Cause::new(None, failures)));
-    causes.sort_by_key(|cause| !cause.failures[0].case.is_scenario());
+    causes.sort_by_key(|cause| {
+        (!cause.failures.iter().any(|graded| graded.case.is_scenario()), Reverse(cause.harm.rank()))
+    });
+    let mut untold: Vec<_> = checked.symptoms.iter().collect();
+    for cause in &mut causes {
+        cause.symptom = untold.extract_if(.., |symptom| symptom.kind == cause.harm).next();
+    }
     causes
 }
 
 impl<'a> Cause<'a> {
     fn new(finding: Option<&'a Finding>, mut failures: Vec<&'a Graded<'a>>) -> Self {
-        let mut candidates: Vec<_> = (0..failures.len()).collect();
-        if failures.iter().any(|graded| graded.case.is_scenario()) {
-            candidates.retain(|&index| failures[index].case.is_scenario());
-        }
-        candidates.sort_by_key(|&index| obscurity(failures[index]));
-        let length = |&index: &usize| (obscurity(failures[index]).0, describe_failure(failures[index]).len());
+        let harm = |graded: &Graded<'_>| graded.failure().map_or(Harm::Breaks, Harm::of);
+        // What fails at the user's own quota, and in a trace, is the easiest to picture.
+        let weight =
+            |graded: &Graded<'_>| (harm(graded).rank(), graded.case.is_scenario(), graded.case.trace().is_some());
+        let most = failures.iter().map(|graded| weight(graded)).max();
+        let mut candidates: Vec<_> =
+            (0..failures.len()).filter(|&index| Some(weight(failures[index])) == most).collect();
+        candidates.sort_by_key(|&index| wrong_step(failures[index]));
+        let length = |&index: &usize| describe_failure(failures[index]).len();
         let clearest = candidates.into_iter().take(CANDIDATES).min_by_key(length).unwrap_or(0);
         failures[..=clearest].rotate_right(1);
-        let title = finding.map_or_else(|| symptom(failures[0]), |finding| finding.cause.clone());
-        Self { finding, title, failures }
+        let title = finding.map_or_else(|| excerpt(&likeness(failures[0])), |finding| finding.cause.clone());
+        Self { finding, harm: harm(failures[0]), symptom: None, title, failures }
     }
 
     pub fn ids(&self) -> Vec<&'a str> {
@@ -74,19 +87,18 @@ impl<'a> Cause<'a> {
     }
 }
 
-/// A wrong decision says more than a wrong number, and an early step more than a late one.
-fn obscurity(graded: &Graded<'_>) -> (bool, usize) {
-    match graded.failure() {
-        Some(Failure::Wrong(wrong)) => (!matches!(wrong.output, Output::Allowed | Output::Admitted), wrong.step),
-        _ => (false, 0),
-    }
+fn wrong_step(graded: &Graded<'_>) -> usize {
+    if let Some(Failure::Wrong(wrong)) = graded.failure() { wrong.step } else { 0 }
 }
 
-fn symptom(graded: &Graded<'_>) -> String {
+fn likeness(graded: &Graded<'_>) -> String {
     let Some(failure) = graded.failure() else { return String::new() };
     match failure {
         Failure::Wrong(mismatch @ Mismatch { output: Output::Allowed | Output::CanSatisfy, .. }) => {
             mismatch.to_string()
+        }
+        Failure::Wrong(Mismatch { output: Output::Admitted | Output::GrantedNs, .. }) => {
+            format!("it {}", Harm::of(failure))
         }
         Failure::Wrong(Mismatch { output, .. }) => format!("{output} is wrong"),
         Failure::Accepted(_) => "bad input is accepted".to_owned(),

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::{Rerun, wording};
 use crate::corpus::{Graded, Suite};
 use crate::drivers::{Hello, write_request};
-use crate::faults::Finding;
-use crate::run::{Counterexample, Fuzzed, Harm, Plan, SAMPLE};
+use crate::faults::{Diagnosis, Harm};
+use crate::run::{Counterexample, Fuzzed, Plan, SAMPLE};
 use crate::text::{excerpt, printable};
 
 pub struct FuzzReport<'a> {
@@ -30,8 +30,14 @@ impl FuzzReport<'_> {
         Some(Graded { explanation: explanation.clone(), ..graded })
     }
 
-    fn findings(&self) -> &[Finding] {
-        self.fuzzed.counterexample.as_ref().map_or(&[], |counterexample| &counterexample.findings)
+    fn diagnosis(&self) -> Diagnosis {
+        self.fuzzed.counterexample.as_ref().map(|counterexample| counterexample.diagnosis.clone()).unwrap_or_default()
+    }
+
+    fn described(&self, graded: &Graded<'_>, rerun: &str) -> String {
+        let Diagnosis { symptoms, findings } = self.diagnosis();
+        let heading = wording::headline(&self.hello.name, graded);
+        format!("{heading}\n\n{}", wording::failure(graded, symptoms.first(), findings.first(), None, rerun))
     }
 
     /// What the reader should know that does not fail the run.
@@ -53,7 +59,7 @@ impl FuzzReport<'_> {
         let middle = match (self.failure(), self.saved.map(|file| file.display().to_string())) {
             (Some(graded), Some(file)) => {
                 let rerun = self.rerun.command(["check", "--goldens", &file, "--only", &graded.case.id]);
-                wording::failure(&graded, self.findings(), None, &rerun) + &format!("Saved in {file}.\n\n")
+                self.described(&graded, &rerun) + &format!("Saved in {file}.\n\n")
             }
             (Some(graded), None) => {
                 let suites = self.plan.suites.iter().filter(|_| self.plan.suites != Suite::ALL);
@@ -62,7 +68,7 @@ impl FuzzReport<'_> {
                     .map(|word| word as &str)
                     .chain(self.quota_flags.iter().map(String::as_str));
                 let rerun = self.rerun.command(["fuzz", "--seed", &seed, "--cases", &cases].into_iter().chain(suites));
-                wording::failure(&graded, self.findings(), None, &rerun) + "Add --save DIR to keep it as a golden.\n\n"
+                self.described(&graded, &rerun) + "Add --save DIR to keep it as a golden.\n\n"
             }
             _ if self.fuzzed.conforms() => {
                 self.fuzzed.unchecked.iter().map(|line| format!("Not checked: {line}.\n")).collect()
@@ -98,7 +104,8 @@ impl FuzzReport<'_> {
             "seed": self.plan.seed,
             "summary": self.fuzzed.summary,
             "counterexample": counterexample,
-            "findings": self.findings(),
+            "symptoms": self.diagnosis().symptoms,
+            "findings": self.diagnosis().findings,
             "gaps": self.fuzzed.gaps,
             "not_checked": self.fuzzed.unchecked,
             "sample": self.hello.sample,

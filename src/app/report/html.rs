@@ -1,10 +1,9 @@
-//! One self-contained page, with no script: the matrix, and every failure.
-
-use std::collections::HashMap;
+//! One self-contained page, with no script: each harm with its cause, then the matrix.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::causes::{Cause, causes};
+use super::causes::causes;
+use super::html_failures::failures;
 use super::matrix::{cell, matrix, worst};
 use super::{Report, wording};
 use crate::app::gate::{Judgement, Tested};
@@ -28,11 +27,15 @@ pub(super) fn render(report: &Report<'_>) -> String {
             body {
                 main.stack {
                     (overview(report))
+                    @for (column, tested) in judgement.tested.iter().enumerate() {
+                        (failures(report, tested, &causes(tested), column))
+                    }
                     (problems(judgement))
+                    (notes(report))
                     (table(judgement))
                     (disagreements(judgement))
                     @for (column, tested) in judgement.tested.iter().enumerate() {
-                        @if tested.attempt.is_ok() { (implementation(report, tested, column)) }
+                        @if tested.attempt.is_ok() { (implementation(tested, column)) }
                     }
                 }
             }
@@ -42,21 +45,18 @@ pub(super) fn render(report: &Report<'_>) -> String {
 }
 
 fn overview(report: &Report<'_>) -> Markup {
-    let (judgement, counts) = (report.judgement, report.judgement.counts());
+    let judgement = report.judgement;
     html! {
-        header.card.stack {
-            div {
-                p.muted { "bucketproof " (env!("CARGO_PKG_VERSION")) }
-                h1 class=(if judgement.exit_status() == 0 { "pass" } else { "fail" }) { (wording::verdict(judgement)) }
-            }
-            dl.figures {
-                div { dt { "Passed" } dd { (counts.passed) } }
-                div { dt { "Failed" } dd { (counts.failed) } }
-                div { dt { "Skipped" } dd { (counts.skipped) } }
-                div { dt { "Known to fail" } dd { (counts.known_failures) } }
-            }
-            @for note in &report.notes { div.muted { (printable(note)) } }
+        header {
+            h1 class=(if judgement.exit_status() == 0 { "pass" } else { "fail" }) { (wording::verdict(judgement)) }
+            p.muted { (judgement.counts()) " · bucketproof " (env!("CARGO_PKG_VERSION")) }
         }
+    }
+}
+
+fn notes(report: &Report<'_>) -> Markup {
+    html! {
+        @if !report.notes.is_empty() { section.card { @for note in &report.notes { p { (printable(note)) } } } }
     }
 }
 
@@ -129,33 +129,7 @@ fn disagreements(judgement: &Judgement<'_>) -> Markup {
     }
 }
 
-fn implementation(report: &Report<'_>, tested: &Tested<'_>, column: usize) -> Markup {
-    let causes = causes(tested);
-    // A cell of the matrix leads to the first failure of its group.
-    let mut first_of_group = HashMap::new();
-    for (index, cause) in causes.iter().enumerate() {
-        for graded in &cause.failures {
-            first_of_group.entry(graded.case.group()).or_insert((index, &graded.case.id));
-        }
-    }
-    let cause = |index: usize, cause: &Cause<'_>| {
-        let failures = cause.failures.iter().enumerate().map(|(place, graded)| {
-            let (id, group) = (&graded.case.id, graded.case.group());
-            let anchor = (first_of_group[group] == (index, id)).then(|| format!("{column}-{group}"));
-            let text = report.failure(tested, graded, Some(cause).filter(|_| place == 0));
-            html! { details open[place == 0] { summary { code { (id) } } pre.failure id=[anchor] { (text) } } }
-        });
-        let failures: Vec<_> = failures.collect();
-        html! {
-            div {
-                h3 { span.mark.fail { (failures.len()) " failing" } " " (excerpt(&cause.title)) }
-                (failures[0])
-                @if failures.len() > 1 {
-                    details.more { summary { (failures.len() - 1) " more like it" } @for failure in &failures[1..] { (failure) } }
-                }
-            }
-        }
-    };
+fn implementation(tested: &Tested<'_>, column: usize) -> Markup {
     html! {
         section.card.stack {
             div {
@@ -163,7 +137,6 @@ fn implementation(report: &Report<'_>, tested: &Tested<'_>, column: usize) -> Ma
                 p { (tested.counts()) }
                 dl.facts { @for (label, text) in wording::facts(tested, usize::MAX) { dt { (label) } dd { (text) } } }
             }
-            @for (index, each) in causes.iter().enumerate() { (cause(index, each)) }
             (known_failures(tested, column))
             @if let Some(log) = wording::stderr(tested) { div { h3 { "Its stderr" } pre { (log) } } }
         }

@@ -7,7 +7,8 @@ use super::{Report, wording};
 use crate::app::gate::{Disagreement, Problem, Tested};
 use crate::core::Output;
 use crate::corpus::{Failure, Suite};
-use crate::faults::Finding;
+use crate::drivers::Measured;
+use crate::faults::{Finding, Symptom};
 use crate::run::{Counts, Status};
 
 const VERSION: u32 = 1;
@@ -32,6 +33,8 @@ struct Implementation<'a> {
     summary: Counts,
     suites: &'a [Suite],
     traits: Map<String, Value>,
+    measured: Option<&'a Measured>,
+    symptoms: &'a [Symptom],
     findings: &'a [Finding],
     skips: Vec<Skips<'a>>,
     never_given: Vec<Output>,
@@ -109,6 +112,8 @@ fn implementation<'a>(report: &Report<'_>, tested: &'a Tested<'_>) -> Implementa
         summary: tested.counts(),
         suites: &checked.hello.suites,
         traits: checked.hello.traits.declared(),
+        measured: checked.measured.as_ref(),
+        symptoms: &checked.symptoms,
         findings: &checked.findings,
         skips: checked.skips().into_iter().map(|(reason, count)| Skips { reason, count }).collect(),
         never_given: checked.never_given(),

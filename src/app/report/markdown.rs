@@ -16,7 +16,8 @@ const MANY: usize = 50;
 pub(super) fn render(report: &Report<'_>) -> String {
     let judgement = report.judgement;
     let mark = mark(if judgement.exit_status() == 0 { Status::Passed } else { Status::Failed });
-    let mut blocks = vec![format!("## {mark}bucketproof: {}\n\n{}\n", wording::verdict(judgement), judgement.counts())];
+    let mut blocks =
+        vec![format!("## {mark}bucketproof: {}\n\n{}\n", escaped(&wording::verdict(judgement)), judgement.counts())];
     let most = report.few().max(MANY);
     for problem in &judgement.problems {
         blocks.push(format!("**{}**\n\n{}", problem.kind.label(), fenced(&wording::problem(problem, most))));
@@ -63,7 +64,12 @@ fn implementation(report: &Report<'_>, tested: &Tested<'_>, most: usize) -> Vec<
     let mut blocks = vec![format!("### {}\n\n- {}\n{facts}", escaped(&excerpt(&tested.name)), tested.counts())];
     for cause in causes(tested) {
         let shown = if report.all_failures { cause.failures.len() } else { 1 };
-        blocks.push(format!("**{} failing:** {}\n", cause.failures.len(), escaped(&excerpt(&cause.title))));
+        blocks.push(format!(
+            "**It {}** ({} failing): {}\n",
+            cause.harm.headline(),
+            cause.failures.len(),
+            escaped(&cause.title)
+        ));
         for (index, graded) in cause.failures[..shown].iter().enumerate() {
             blocks.push(fenced(&report.failure(tested, graded, Some(&cause).filter(|_| index == 0))));
         }

@@ -6,6 +6,7 @@ mod file;
 mod format;
 mod fuzzed;
 mod html;
+mod html_failures;
 mod json;
 mod junit;
 mod markdown;

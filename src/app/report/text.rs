@@ -42,8 +42,8 @@ fn implementation(report: &Report<'_>, tested: &Tested<'_>) -> Vec<String> {
             facts[index][0].clear();
         }
     }
-    let mut paragraphs = vec![format!("{BOLD}{}{BOLD:#}{counts}\n{}", excerpt(&tested.name), align_columns(&facts))];
-    paragraphs.extend(failures(report, tested));
+    let mut paragraphs = failures(report, tested);
+    paragraphs.push(format!("{BOLD}{}{BOLD:#}{counts}\n{}", excerpt(&tested.name), align_columns(&facts)));
     paragraphs.extend(wording::stderr(tested).map(|log| format!("Its stderr:\n  {}\n", log.replace('\n', "\n  "))));
     paragraphs
 }
@@ -60,8 +60,9 @@ fn failures(report: &Report<'_>, tested: &Tested<'_>) -> Vec<String> {
         };
         hidden += ids.len() - shown;
         for (index, graded) in cause.failures[..shown].iter().enumerate() {
-            let text = report.failure(tested, graded, Some(cause).filter(|_| index == 0));
-            paragraphs.push(text.replacen("FAIL", &paint(Status::Failed, "FAIL"), 1));
+            let group = Some(cause).filter(|_| index == 0);
+            paragraphs.extend(group.map(|_| paint(Status::Failed, &wording::headline(&tested.name, graded)) + "\n"));
+            paragraphs.push(report.failure(tested, graded, group));
         }
         let others = wording::id_list(&ids[shown..], report.few());
         match paragraphs.last_mut() {

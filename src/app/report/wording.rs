@@ -6,8 +6,8 @@ use super::Report;
 use super::causes::Cause;
 use crate::app::gate::{Disagreement, Judgement, Problem, ProblemKind, Tested};
 use crate::corpus::{Broken, Failure, Grade, Graded, Reply};
-use crate::faults::Finding;
-use crate::run::{Checked, Status, describe_failure};
+use crate::faults::{Finding, Harm, Symptom};
+use crate::run::{Checked, Status, describe_failure, describe_symptom};
 use crate::text::{excerpt, printable};
 
 pub(super) const MATRIX_KEY: &str = "Cases passed, of those that ran.";
@@ -15,6 +15,8 @@ pub(super) const DISAGREEMENTS: &str = "Passed, and yet decided differently (a c
 
 /// How many ids, reasons or disagreements a short list holds.
 const FEW: usize = 6;
+/// How many failing implementations the verdict names.
+const NAMED: usize = 3;
 
 impl Report<'_> {
     /// How long a list may be.
@@ -22,26 +24,29 @@ impl Report<'_> {
         if self.all_failures { usize::MAX } else { FEW }
     }
 
-    /// A failure in full, with its likely cause if given, and the command that shows it again.
-    pub(super) fn failure(&self, tested: &Tested<'_>, graded: &Graded<'_>, cause: Option<&Cause<'_>>) -> String {
-        failure(
-            graded,
-            cause.and_then(|cause| cause.finding),
-            tested.why_uncovered(graded),
-            &self.rerun(tested, &graded.case.id),
-        )
+    /// A failure in full, with the symptom and likely cause of its group if given, and the command that shows it again.
+    pub(super) fn failure(&self, tested: &Tested<'_>, graded: &Graded<'_>, group: Option<&Cause<'_>>) -> String {
+        let (symptom, finding) = group.map_or((None, None), |group| (group.symptom, group.finding));
+        failure(graded, symptom, finding, tested.why_uncovered(graded), &self.rerun(tested, &graded.case.id))
     }
 }
 
-pub(super) fn failure<'a>(
+/// Such as `api: lets too much through`.
+pub(super) fn headline(name: &str, graded: &Graded<'_>) -> String {
+    format!("{}: {}", excerpt(name), graded.failure().map_or("passes", |failure| Harm::of(failure).headline()))
+}
+
+pub(super) fn failure(
     graded: &Graded<'_>,
-    findings: impl IntoIterator<Item = &'a Finding>,
+    symptom: Option<&Symptom>,
+    finding: Option<&Finding>,
     uncovered: Option<&str>,
     rerun: &str,
 ) -> String {
-    let findings: String = findings.into_iter().map(|finding| finding.to_string() + "\n").collect();
+    let symptom = symptom.map(|symptom| describe_symptom(symptom) + "\n").unwrap_or_default();
+    let finding = finding.map(|finding| format!("{finding}\n")).unwrap_or_default();
     let uncovered = uncovered.map(|why| format!("{why}\n")).unwrap_or_default();
-    printable(&format!("{}\n{findings}{uncovered}Rerun: {rerun}\n", describe_failure(graded)))
+    printable(&format!("{symptom}{}\n{finding}{uncovered}Rerun: {rerun}\n", describe_failure(graded)))
 }
 
 /// What to know of an implementation besides its failures, each with a label.
@@ -56,7 +61,8 @@ pub(super) fn facts(tested: &Tested<'_>, most: usize) -> Vec<(&'static str, Stri
     }
     let mut known: Vec<_> = known.into_iter().collect();
     known.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let lines = [("traits", traits.join(", ")), ("never given", never_given.join(", "))];
+    let measured = checked.measured.as_ref().map(ToString::to_string).unwrap_or_default();
+    let lines = [("measured", measured), ("traits", traits.join(", ")), ("never given", never_given.join(", "))];
     let skips = skips(checked, most).map(|line| ("skipped", line));
     let known = counted(&known, most).map(|line| ("known to fail", line));
     let passes = tested.counts().failed == 0 && tested.power.gaps.is_empty();
@@ -133,7 +139,9 @@ pub(super) fn disagreement(disagreement: &Disagreement) -> String {
 
 /// The verdict in a line, naming each kind of thing that fails the run.
 pub(super) fn verdict(judgement: &Judgement<'_>) -> String {
-    let failing = judgement.tested.iter().any(|tested| tested.counts().failed > 0).then_some("cases fail");
+    let harms: Vec<_> = judgement.tested.iter().filter_map(worst_harm).collect();
+    let others = format!("{} more fail", harms.len().saturating_sub(NAMED));
+    let failing = harms.iter().take(NAMED).chain((harms.len() > NAMED).then_some(&others)).map(String::as_str);
     let problems = judgement.problems.iter().map(|problem| match problem.kind {
         ProblemKind::NotChecked => "an implementation could not be checked",
         ProblemKind::Drifted => "a golden differs from the core",
@@ -143,7 +151,7 @@ pub(super) fn verdict(judgement: &Judgement<'_>) -> String {
         ProblemKind::Loosened => "less is graded than before",
         ProblemKind::Disagreement => "implementations disagree",
     });
-    let mut reasons: Vec<_> = failing.into_iter().chain(problems).collect();
+    let mut reasons: Vec<_> = failing.chain(problems).collect();
     reasons.dedup();
     match reasons[..] {
         [] if judgement.tested.iter().any(Tested::is_sample) => {
@@ -152,6 +160,13 @@ pub(super) fn verdict(judgement: &Judgement<'_>) -> String {
         [] => "Passed".to_owned(),
         _ => format!("Failed: {}", reasons.join("; ")),
     }
+}
+
+/// Such as `api lets too much through`, if it has a failure that is not known.
+fn worst_harm(tested: &Tested<'_>) -> Option<String> {
+    let failed = tested.results().iter().filter(|graded| tested.status(graded) == Status::Failed);
+    let worst = failed.filter_map(Graded::failure).map(Harm::of).max_by_key(|harm| harm.rank())?;
+    Some(format!("{} {}", excerpt(&tested.name), worst.headline()))
 }
 
 /// Why a case failed or was skipped, in a line.

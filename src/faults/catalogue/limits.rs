@@ -40,7 +40,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "tokens-wrap-32-bits",
         description: "a count of tokens is held in 32 bits, and wraps",
-        fix: "hold counts in 64 bits, or declare max_tokens",
+        fix: "hold counts in 64 bits",
         reports: &[],
         forms: &[
             &[(Cap, |b| b.available = f64::from(b.available as i64 as i32) + b.available.fract())],
@@ -109,7 +109,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "zero-rate-admits-all",
         description: "dividing by a rate of 0 gives a wait that counts as none, so a frozen bucket admits everything",
-        fix: "handle a rate of 0 before dividing, or declare zero_rate false",
+        fix: "handle a rate of 0 before dividing",
         reports: &["https://github.com/golang/go/issues/39984"],
         forms: &[
             &[(Decide, |b| b.allowed |= b.rate == 0.0), NO_DEBT],
@@ -119,7 +119,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "zero-rate-denies-all",
         description: "a frozen bucket refuses to spend the tokens that it has",
-        fix: "let a rate of 0 stop the refill alone, or declare zero_rate false",
+        fix: "let a rate of 0 stop the refill alone",
         reports: &[],
         forms: &[&[(Decide, |b| b.allowed &= b.rate > 0.0)]],
     },
@@ -151,7 +151,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "zero-rate-throws",
         description: "capacity over rate is infinite at a rate of 0, and using it as a lifetime or a wait is an error",
-        fix: "handle a rate of 0 before dividing, or declare zero_rate false",
+        fix: "handle a rate of 0 before dividing",
         reports: &["https://github.com/YasserShkeir/django-smart-ratelimit/pull/75"],
         forms: &[&[(Setup, |b| b.throws = b.rate == 0.0), (Retune, |b| b.throws |= b.rate == 0.0)]],
     },

@@ -5,6 +5,7 @@
 mod capacity;
 mod limits;
 pub(super) mod parts;
+pub(super) mod rare;
 mod refill;
 mod reporting;
 mod sharing;
@@ -13,32 +14,38 @@ mod storage;
 mod timing;
 mod waiting;
 
+use serde::Serialize;
+
 use super::Fault;
-use super::model::Model;
-use crate::core::Traits;
-use crate::corpus::{Case, Grade, grade};
-use crate::grade::Strictness;
+use crate::corpus::Case;
 
-static FAMILIES: [&[Fault]; 9] = [
-    refill::FAULTS,
-    timing::FAULTS,
-    capacity::FAULTS,
-    spending::FAULTS,
-    limits::FAULTS,
-    storage::FAULTS,
-    reporting::FAULTS,
-    sharing::FAULTS,
-    waiting::FAULTS,
-];
-
-pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {
-    FAMILIES.iter().copied().flatten()
+/// Faults that go wrong in a like way.
+#[derive(Debug, Serialize)]
+pub struct Family {
+    pub title: &'static str,
+    pub faults: &'static [Fault],
 }
 
-/// The faults of which some form fails this case, when it reports every output and declares no trait.
+static FAMILIES: [Family; 9] = [
+    Family { title: "Tokens are earned wrongly", faults: refill::FAULTS },
+    Family { title: "Time is read or stored wrongly", faults: timing::FAULTS },
+    Family { title: "The bucket holds too much or too little", faults: capacity::FAULTS },
+    Family { title: "The verdict or the charge is wrong", faults: spending::FAULTS },
+    Family { title: "Very large, very small or zero values break it", faults: limits::FAULTS },
+    Family { title: "The state is kept too briefly or too long", faults: storage::FAULTS },
+    Family { title: "The wait or balance that it reports is wrong", faults: reporting::FAULTS },
+    Family { title: "Keys, callers or new settings get in each other's way", faults: sharing::FAULTS },
+    Family { title: "Callers that wait are served at the wrong time", faults: waiting::FAULTS },
+];
+
+pub fn families() -> &'static [Family] {
+    &FAMILIES
+}
+
+pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {
+    FAMILIES.iter().flat_map(|family| family.faults)
+}
+
 pub fn caught_by(case: &Case) -> Vec<&'static Fault> {
-    let traits = Traits::default();
-    let fails = |model: Model| matches!(grade(case, &model.reply(case), &traits, Strictness::Tolerant), Grade::Fail(_));
-    // The models work in doubles, so they say nothing about these.
-    all().filter(|fault| !case.is_exact_only() && fault.models(traits).any(fails)).collect()
+    all().filter(|fault| fault.is_caught_by(case)).collect()
 }

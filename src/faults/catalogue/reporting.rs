@@ -110,7 +110,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "remaining-rounded-up",
         description: "the reported balance is rounded up or to the nearest token, which promises tokens that are not there",
-        fix: "report it as it is, or round down and declare remaining \"floor\"",
+        fix: "report it as it is, or round it down",
         reports: &[],
         forms: &[
             &[(Report, |b| b.remaining = ceil_to(b.remaining, 1.0))],

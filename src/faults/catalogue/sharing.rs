@@ -43,7 +43,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "key-table-wiped",
         description: "the table of keys is emptied when it grows too large, so drained keys come back full",
-        fix: "drop only buckets that are full again, or declare a deliberate bound as max_keys",
+        fix: "drop only buckets that are full again",
         reports: &["https://github.com/falabellamichael/SignalR.E.A.C.H/pull/76"],
         forms: &[&[(Setup, |b| b.most_keys = 100)], &[(Setup, |b| b.most_keys = 1024)], &[(Setup, |b| b.most_keys = 10_000)]],
     },

@@ -69,7 +69,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "balance-rounded-down",
         description: "the balance is rounded down before it is compared, so a fractional cost that it covers is denied",
-        fix: "compare the balance as it is, or declare whole_tokens",
+        fix: "compare the balance as it is",
         reports: &[],
         forms: &[&[(Decide, |b| b.allowed = floor_to(b.available, 1.0) >= b.cost)]],
     },
@@ -110,7 +110,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "cost-ignored",
         description: "every request is charged one token, whatever its cost",
-        fix: "subtract the cost, or declare unit_cost",
+        fix: "subtract the cost",
         reports: &[],
         forms: &[
             &[(Request, |b| b.cost = 1.0)],
@@ -120,7 +120,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "cost-rounded",
         description: "a fractional cost is rounded to whole tokens",
-        fix: "keep the cost as a fraction, or declare whole_tokens",
+        fix: "keep the cost as a fraction",
         reports: &[],
         forms: &[
             &[(Request, |b| b.cost = b.cost.floor())], &[(Request, |b| b.cost = b.cost.ceil())],

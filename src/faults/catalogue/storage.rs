@@ -79,7 +79,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "frozen-bucket-expires",
         description: "a frozen bucket gets a stand-in lifetime, and comes back full after it",
-        fix: "set no expiry at a rate of 0, or declare zero_rate false",
+        fix: "set no expiry at a rate of 0",
         reports: &[],
         forms: &[
             &[(Request, |b| if b.rate == 0.0 { b.expire_after(0.0) })],

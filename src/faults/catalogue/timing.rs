@@ -43,7 +43,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "clock-in-whole-seconds",
         description: "the clock is read in whole seconds, so a fast bucket passes only one bucketful a second",
-        fix: "read a finer clock, or declare clock_resolution_ns",
+        fix: "read a finer clock",
         reports: &["https://github.com/ExHammer/hammer/issues/192"],
         forms: &[&[(Request, |b| b.now = floor_to(b.now, SECOND))]],
     },
@@ -100,7 +100,7 @@ pub(super) const FAULTS: &[Fault] = &[
     },
     Fault {
         id: "elapsed-capped",
-        description: "elapsed time is capped at a minute, an hour or a day, so a slow bucket never catches up",
+        description: "elapsed time is capped, so a slow bucket never catches up",
         fix: "cap the balance, not the time",
         reports: &[],
         forms: &[

@@ -27,7 +27,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "sleep-too-long",
         description: "the sleep is longer than the missing tokens take",
-        fix: "sleep for the deficit over the rate; declare a polling interval as wait_resolution_ns",
+        fix: "sleep for the deficit over the rate",
         reports: &[],
         forms: &[&[(Sleep, |b| b.wait *= 2.0)], &[(Sleep, |b| b.wait *= 1.01)], &[(Sleep, |b| b.wait += 0.1)]],
     },

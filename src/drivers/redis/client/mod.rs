@@ -26,6 +26,7 @@ use self::relay::{Relay, Seen, Served};
 use super::clock::{Expiry, lasting_key_note, stripped_flag_note};
 use super::server::Server;
 use crate::core::Action;
+use crate::core::Nanos;
 use crate::corpus::{Breakage, Case, Graded, Reply, Scenario, StepRun, Suite, Trace};
 use crate::drivers::child::check_interrupt;
 use crate::drivers::process::{Launch, Process};
@@ -219,6 +220,10 @@ impl Driver for WithRedis {
             broken.problem.extend(self.describe(case, None).map(|commands| format!("\n{commands}")));
         }
         check_interrupt().map(|()| replies)
+    }
+
+    fn early_expiry(&mut self, case: &Case, step: usize) -> Option<Nanos> {
+        self.expiry(case, step).filter(Expiry::is_early).map(|expiry| expiry.lifetime)
     }
 
     fn explain(&mut self, case: &Case, step: usize) -> Option<String> {

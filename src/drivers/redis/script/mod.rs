@@ -17,6 +17,7 @@ use super::clock::{Expiry, refusal, stripped_flag_note};
 use super::server::Server;
 use super::value;
 use crate::core::Answer;
+use crate::core::Nanos;
 use crate::corpus::{Breakage, Case, Reply, Trace};
 use crate::drivers::child::check_interrupt;
 use crate::drivers::redis::binding::Binding;
@@ -224,6 +225,10 @@ impl Driver for Redis {
 
     fn notes(&mut self) -> Vec<String> {
         self.notes.clone()
+    }
+
+    fn early_expiry(&mut self, case: &Case, step: usize) -> Option<Nanos> {
+        self.expiry(case, step).filter(Expiry::is_early).map(|expiry| expiry.lifetime)
     }
 
     fn explain(&mut self, case: &Case, step: usize) -> Option<String> {

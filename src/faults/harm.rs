@@ -26,7 +26,42 @@ pub enum Harm {
 pub type Harms = BTreeMap<Harm, usize>;
 
 impl Harm {
-    fn of(mismatch: &Mismatch) -> Self {
+    /// The worst harm of a case.
+    pub fn of(failure: &Failure) -> Self {
+        match failure {
+            Failure::Wrong(mismatch) => Self::of_mismatch(mismatch),
+            Failure::Accepted(_) => Self::AcceptsBadInput,
+            Failure::Refused(_) => Self::RefusesWrongly,
+            Failure::Broken(..) => Self::Breaks,
+        }
+    }
+
+    /// Its place in a report, where the highest comes first, and what a heading says that the limiter does.
+    fn standing(self) -> (u8, &'static str) {
+        use Output::{CanSatisfy, ResetSeconds, WaitSeconds};
+        match self {
+            Self::AllowsTooMuch | Self::ServesTooEarly => (6, "lets too much through"),
+            Self::DeniesTooMuch => (5, "denies wrongly"),
+            Self::ServesTooLate => (5, "serves too late"),
+            Self::Breaks => (4, "fails to answer"),
+            Self::AcceptsBadInput => (3, "accepts bad input"),
+            Self::RefusesWrongly => (3, "refuses input wrongly"),
+            Self::ReportsTooLow(output) | Self::ReportsTooHigh(output) => match output {
+                WaitSeconds | ResetSeconds | CanSatisfy => (2, "gives wrong advice"),
+                _ => (1, "reports a wrong number"),
+            },
+        }
+    }
+
+    pub fn rank(self) -> u8 {
+        self.standing().0
+    }
+
+    pub fn headline(self) -> &'static str {
+        self.standing().1
+    }
+
+    fn of_mismatch(mismatch: &Mismatch) -> Self {
         match (mismatch.output, mismatch.got > mismatch.accepted.high) {
             (Output::Allowed | Output::Admitted, true) => Self::AllowsTooMuch,
             (Output::Allowed | Output::Admitted, false) => Self::DeniesTooMuch,
@@ -70,24 +105,21 @@ impl fmt::Display for Harm {
 /// All that is wrong in a case. Empty if it did not fail.
 pub fn harms(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Harms {
     let mut harms = Harms::new();
-    in_order(graded, traits, strictness).into_iter().for_each(|harm| *harms.entry(harm).or_default() += 1);
+    harms_in_order(graded, traits, strictness).into_iter().for_each(|harm| *harms.entry(harm).or_default() += 1);
     harms
 }
 
 /// The harm of each wrong output, step by step.
-pub(super) fn in_order(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Vec<Harm> {
+pub fn harms_in_order(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Vec<Harm> {
     match graded.failure() {
         None => Vec::new(),
-        Some(Failure::Accepted(_)) => vec![Harm::AcceptsBadInput],
-        Some(Failure::Refused(_)) => vec![Harm::RefusesWrongly],
-        Some(Failure::Broken(..)) => vec![Harm::Breaks],
         Some(Failure::Wrong(_)) => {
             let (answers, mut harms) = (graded.reply.answers(), Vec::new());
             for (step, (bounds, answer)) in bounds(graded.case, answers, traits, strictness).zip(answers).enumerate() {
                 // Only one wrong output is named, so each is taken out in turn.
                 let (mut answer, mut kept) = (*answer, Output::OPTIONAL.to_vec());
                 while let Err(mismatch) = bounds.judge(step, &answer) {
-                    harms.push(Harm::of(&mismatch));
+                    harms.push(Harm::of_mismatch(&mismatch));
                     let Some(index) = kept.iter().position(|&output| output == mismatch.output) else { break };
                     kept.remove(index);
                     answer = answer.only(&kept);
@@ -95,5 +127,6 @@ pub(super) fn in_order(graded: &Graded<'_>, traits: &Traits, strictness: Strictn
             }
             harms
         }
+        Some(other) => vec![Harm::of(other)],
     }
 }
