@@ -32,7 +32,7 @@ static FAMILIES: [Family; 9] = [
     Family { title: "The bucket holds too much or too little", faults: capacity::FAULTS },
     Family { title: "The verdict or the charge is wrong", faults: spending::FAULTS },
     Family { title: "Very large, very small or zero values break it", faults: limits::FAULTS },
-    Family { title: "The state is kept too briefly or too long", faults: storage::FAULTS },
+    Family { title: "The state expires too soon or too late (TTL)", faults: storage::FAULTS },
     Family { title: "The wait or balance that it reports is wrong", faults: reporting::FAULTS },
     Family { title: "Keys, callers or new settings get in each other's way", faults: sharing::FAULTS },
     Family { title: "Callers that wait are served at the wrong time", faults: waiting::FAULTS },
