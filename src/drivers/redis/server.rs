@@ -103,7 +103,7 @@ fn spawn(program: &Path, options: &[&str], folder: &Path, log: &Path) -> std::io
     let log = File::create(log)?;
     let mut command = Command::new(program);
     command.args(["--port", "0", "--unixsocket", "socket", "--unixsocketperm", "700"]);
-    command.args(["--save", "", "--appendonly", "no", "--loglevel", "warning"]);
+    command.args(["--save", "", "--appendonly", "no", "--loglevel", "warning", "--latency-tracking", "no"]);
     // A server that thinks a script slow refuses the commands sent ahead. The driver has its own timeout.
     command.args(["--lua-time-limit", "86400000"]).args(options);
     command.current_dir(folder).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);

@@ -69,7 +69,8 @@ fn script(bench: &mut Bench) -> Result<()> {
         let mut fuzz = bench.bucketproof(&format!("fuzz --seed {seed} --cases {cases} --redis"));
         fuzz.arg(&binding);
         let mut bare = bench.program("redis-benchmark")?;
-        bare.arg("-s").arg(server.socket()).args(["-P", "64", "-n", &steps.to_string()]);
+        // It may abort in the middle of a pipeline.
+        bare.arg("-s").arg(server.socket()).args(["-P", "64", "-n", &(steps / 64 * 64).to_string()]);
         bare.args(["evalsha", sha.trim(), "1", "bucket", "100", "10", "1"]);
         let times = race(3, [&mut || finish(&mut fuzz), &mut || finish(&mut bare)])?;
         let [ours, theirs] = times.map(|seconds| steps as f64 / seconds);
