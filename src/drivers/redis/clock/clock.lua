@@ -16,12 +16,9 @@ local DATABASES = 16
 -- Refused even where this server is too old to know them, as is any name with a dot, which a module adds.
 local TIMED = " GCRA HEXPIRE HEXPIREAT HEXPIRETIME HGETEX HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSETEX"
   .. " HTTL INCREX MSETEX "
--- Each way to give a deadline: the ms in its unit, and whether it counts from now.
-local FORMS = { EX = { 1000, true }, PX = { 1, true }, EXAT = { 1000, false }, PXAT = { 1, false } }
-local TAKES_VALUE = { IFEQ = true, IFNE = true, IFDEQ = true, IFDNE = true }
 
 local real_call, real_pcall = redis.call, redis.pcall
-local type, select, find, format, upper = type, select, string.find, string.format, string.upper
+local type, select, find, format, sub, upper = type, select, string.find, string.format, string.sub, string.upper
 
 local clock = {}
 local now_ms, seconds, micros, asked_ms
@@ -39,15 +36,21 @@ local function expire(key, deadline, at_once)
   tell("expiry", key, deadline, at_once)
 end
 
+-- The ms in the unit of a command or option such as PEXPIREAT or EX, and whether it counts from now.
+local function scale_of(form)
+  local ending = sub(form, -2)
+  return sub(form, 1, 1) == "P" and 1 or 1000, ending ~= "AT" and ending ~= "ME"
+end
+
 -- The virtual deadline and the given number, or nothing if the server should judge the argument as it is.
-local function deadline_of(value, form)
+local function deadline_of(value, unit_ms, is_relative)
   if type(value) == "number" then
     -- Servers differ in how they spell a number: some send 1e+8, and then refuse it.
     value = real_call("ECHO", value)
   end
   if type(value) == "string" and (find(value, "^%-?[1-9]%d*$") or value == "0") then
     value = value + 0
-    local deadline = value * form[1] + (form[2] and now_ms or 0)
+    local deadline = value * unit_ms + (is_relative and now_ms or 0)
     if -FARTHEST_MS < deadline and deadline < FARTHEST_MS then
       return deadline, value
     end
@@ -71,93 +74,8 @@ local function refuse(name)
   error(name .. " cannot follow the virtual clock", 0)
 end
 
--- Each takes the real redis.call or redis.pcall, then the command.
-local commands = {}
-
-function commands.TIME(run, name, ...)
-  now_ms = asked_ms or now_ms
-  return select("#", ...) == 0 and { seconds, micros } or run(name, ...)
-end
-
-for command, form in pairs({ EXPIRE = FORMS.EX, PEXPIRE = FORMS.PX, EXPIREAT = FORMS.EXAT, PEXPIREAT = FORMS.PXAT }) do
-  commands[command] = function(run, name, key, value, ...)
-    local deadline = deadline_of(value, form)
-    if not deadline then
-      local reply = run(name, key, value, ...)
-      if reply == 1 and tonumber(value) <= 0 then
-        expire(key, now_ms, true)
-      end
-      return reply
-    end
-    return gave(key, deadline, run("PEXPIREAT", key, format("%d", deadline + AHEAD_MS), ...))
-  end
-end
-
-for command, form in pairs({ SETEX = FORMS.EX, PSETEX = FORMS.PX }) do
-  commands[command] = function(run, name, ...)
-    local key, ttl, value = ...
-    local deadline, given = deadline_of(ttl, form)
-    if not deadline or given <= 0 or select("#", ...) ~= 3 then
-      return run(name, ...)
-    end
-    return gave(key, deadline, run("SET", key, value, "PXAT", format("%d", deadline + AHEAD_MS)))
-  end
-end
-
-for command, first_option in pairs({ SET = 3, GETEX = 2 }) do
-  commands[command] = function(run, name, ...)
-    local words, count, index = { ... }, select("#", ...), first_option
-    local form, place
-    while index < count do
-      local option = type(words[index]) == "string" and upper(words[index])
-      if FORMS[option] then
-        if form and form ~= FORMS[option] then
-          return run(name, ...)
-        end
-        form, place, words[index] = FORMS[option], index + 1, "PXAT"
-      end
-      index = index + ((FORMS[option] or TAKES_VALUE[option]) and 2 or 1)
-    end
-    local deadline, given = deadline_of(place and words[place], form)
-    if not deadline or given <= 0 then
-      return run(name, ...)
-    end
-    words[place] = format("%d", deadline + AHEAD_MS)
-    return gave(words[1], deadline, run(name, unpack(words, 1, count)))
-  end
-end
-
-for command, form in pairs({ TTL = FORMS.EX, PTTL = FORMS.PX, EXPIRETIME = FORMS.EXAT, PEXPIRETIME = FORMS.PXAT }) do
-  commands[command] = function(run, _, ...)
-    local stored = run("PEXPIRETIME", ...)
-    if type(stored) ~= "number" or stored < 0 then
-      return stored
-    end
-    local ms = stored - AHEAD_MS - (form[2] and now_ms or 0)
-    return form[1] == 1 and ms or math.floor((ms + 500) / 1000)
-  end
-end
-
-function commands.RENAME(run, name, ...)
-  local _, target = ...
-  if target then
-    deadlines.add(database, target, 0)
-  end
-  return run(name, ...)
-end
-commands.RENAMENX = commands.RENAME
-
-function commands.SELECT(run, name, ...)
-  -- A database beyond the usual ones is the kit's.
-  if tonumber((...)) == DATABASES then
-    return run(name, -1)
-  end
-  local reply = run(name, ...)
-  if reply.ok then
-    database = tonumber((...))
-    databases_used = DATABASES
-  end
-  return reply
+local function lists(names, name)
+  return find(names, " " .. name .. " ", 1, true)
 end
 
 -- A command that is safe unless one of `words` comes among its arguments, from the one at `first` on.
@@ -165,7 +83,7 @@ local function unless(first, words, route)
   return function(run, name, ...)
     for index = first, select("#", ...) do
       local word = upper(tostring((select(index, ...))))
-      if words[word] then
+      if lists(words, word) then
         refuse(upper(name) .. " " .. word)
       end
     end
@@ -175,31 +93,113 @@ local function unless(first, words, route)
     return run(name, ...)
   end
 end
-commands.COPY = unless(3, { DB = true }, commands.RENAME)
-commands.OBJECT = unless(1, { IDLETIME = true, FREQ = true })
-commands.XADD = unless(2, { ["*"] = true })
 
-local function lists(names, name)
-  return find(names, " " .. name .. " ", 1, true)
-end
-
-local function other(run, name, ...)
-  local command = type(name) == "string" and upper(name)
-  if command and (lists(TIMED, command) or string.find(command, "%.") or pcall(redis.acl_check_cmd, name, ...)) then
-    refuse(command)
+-- A function that takes the real redis.call or redis.pcall and then the command; or false if that goes straight to the
+-- server. A client's every call builds the clock anew, so each is made only when it is needed.
+local function route_for(command)
+  if command == "TIME" then
+    return function(run, name, ...)
+      now_ms = asked_ms or now_ms
+      return select("#", ...) == 0 and { seconds, micros } or run(name, ...)
+    end
+  elseif lists(" EXPIRE PEXPIRE EXPIREAT PEXPIREAT ", command) then
+    local unit_ms, is_relative = scale_of(command)
+    return function(run, name, key, value, ...)
+      local deadline = deadline_of(value, unit_ms, is_relative)
+      if not deadline then
+        local reply = run(name, key, value, ...)
+        if reply == 1 and tonumber(value) <= 0 then
+          expire(key, now_ms, true)
+        end
+        return reply
+      end
+      return gave(key, deadline, run("PEXPIREAT", key, format("%d", deadline + AHEAD_MS), ...))
+    end
+  elseif lists(timeless, command) then
+    return false
+  elseif command == "SETEX" or command == "PSETEX" then
+    return function(run, name, ...)
+      local key, ttl, value = ...
+      local deadline, given = deadline_of(ttl, scale_of(command))
+      if not deadline or given <= 0 or select("#", ...) ~= 3 then
+        return run(name, ...)
+      end
+      return gave(key, deadline, run("SET", key, value, "PXAT", format("%d", deadline + AHEAD_MS)))
+    end
+  elseif command == "SET" or command == "GETEX" then
+    return function(run, name, ...)
+      local words, count, index = { ... }, select("#", ...), command == "SET" and 3 or 2
+      local form, place
+      while index < count do
+        local option = type(words[index]) == "string" and upper(words[index]) or ""
+        local is_form = lists(" EX PX EXAT PXAT ", option)
+        if is_form then
+          if form and form ~= option then
+            return run(name, ...)
+          end
+          form, place, words[index] = option, index + 1, "PXAT"
+        end
+        index = index + ((is_form or lists(" IFEQ IFNE IFDEQ IFDNE ", option)) and 2 or 1)
+      end
+      local deadline, given = deadline_of(place and words[place], scale_of(form or ""))
+      if not deadline or given <= 0 then
+        return run(name, ...)
+      end
+      words[place] = format("%d", deadline + AHEAD_MS)
+      return gave(words[1], deadline, run(name, unpack(words, 1, count)))
+    end
+  elseif lists(" TTL PTTL EXPIRETIME PEXPIRETIME ", command) then
+    return function(run, _, ...)
+      local stored = run("PEXPIRETIME", ...)
+      if type(stored) ~= "number" or stored < 0 then
+        return stored
+      end
+      local unit_ms, is_relative = scale_of(command)
+      return math.floor((stored - AHEAD_MS - (is_relative and now_ms or 0) + math.floor(unit_ms / 2)) / unit_ms)
+    end
+  elseif command == "RENAME" or command == "RENAMENX" then
+    return function(run, name, ...)
+      local _, target = ...
+      if target then
+        deadlines.add(database, target, 0)
+      end
+      return run(name, ...)
+    end
+  elseif command == "SELECT" then
+    return function(run, name, ...)
+      -- A database beyond the usual ones is the kit's.
+      if tonumber((...)) == DATABASES then
+        return run(name, -1)
+      end
+      local reply = run(name, ...)
+      if reply.ok then
+        database, databases_used = tonumber((...)), DATABASES
+      end
+      return reply
+    end
+  elseif command == "COPY" then
+    return unless(3, " DB ", route_for("RENAME"))
+  elseif command == "OBJECT" then
+    return unless(1, " IDLETIME FREQ ")
+  elseif command == "XADD" then
+    return unless(2, " * ")
   end
-  -- The server does not know it either, and will say so.
-  return run(name, ...)
+  return function(run, name, ...)
+    if lists(TIMED, command) or find(command, "%.") or pcall(redis.acl_check_cmd, name, ...) then
+      refuse(command)
+    end
+    -- The server does not know it either, and will say so.
+    return run(name, ...)
+  end
 end
 
--- By a command's name as the script spells it: its function, or false if it goes straight to the server.
+-- By a command's name as the script spells it.
 local routes = setmetatable({}, {
   __index = function(routes, name)
-    if type(name) ~= "string" then
-      return other
+    if type(name) == "string" then
+      routes[name] = route_for(upper(name))
+      return routes[name]
     end
-    routes[name] = commands[upper(name)] or (not lists(timeless, upper(name)) and other)
-    return routes[name]
   end,
 })
 
