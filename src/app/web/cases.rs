@@ -51,8 +51,7 @@ pub(super) fn coverage(form: &mut Form<'_>) -> Option<Value> {
 pub(super) fn catchers(form: &mut Form<'_>) -> Option<Value> {
     let named = |id| faults::all().find(|fault| fault.id == id).ok_or_else(|| format!("No fault has the id {id:?}."));
     let (fault, corpus) = (form.read("fault", named)?, corpus(form)?);
-    let places = (0..corpus.cases().len())
-        .filter(|&place| caught_by(&corpus.cases()[place]).iter().any(|caught| caught.id == fault.id));
+    let places = (0..corpus.cases().len()).filter(|&place| fault.is_caught_by(&corpus.cases()[place]));
     Some(json!({ "fault": fault, "places": places.collect::<Vec<_>>() }))
 }
 

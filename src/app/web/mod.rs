@@ -49,7 +49,7 @@ pub fn call(name: &str, body: &str) -> Option<(u16, String)> {
         "caught" => cases::caught,
         "catchers" => cases::catchers,
         "coverage" => cases::coverage,
-        "faults" => |_| Some(json!([{"title": "Every fault", "faults": faults::all().collect::<Vec<_>>()}])),
+        "faults" => |_| Some(json!(faults::families())),
         _ => return None,
     };
     let refusal = |error, message: String| json!({ "error": error, "message": message });
