@@ -81,6 +81,25 @@ impl Trace {
         Self::EPOCHS[id.bytes().map(usize::from).sum::<usize>() % Self::EPOCHS.len()]
     }
 
+    /// The rest, in whole periods, after which a bucket that has been used once is full whatever its design.
+    pub(super) fn rest_to_fill(Quota { capacity, refill_rate: rate }: Quota) -> Option<Nanos> {
+        let seconds = (capacity.get() + 2.0) * (rate.period_s() as f64 / rate.tokens() as f64);
+        let nanos = Some((seconds * 1e9).round() as u64).filter(|&nanos| nanos < i64::MAX as u64)?;
+        nanos.checked_next_multiple_of(rate.period_s().checked_mul(1_000_000_000)?).map(Nanos)
+    }
+
+    /// Without the one request and the rest that a scenario may open with, which a full bucket does not need.
+    pub fn without_filling(&self) -> Self {
+        let runs = match (&self.runs[..], Self::rest_to_fill(self.quota)) {
+            ([first, later @ ..], Some(rest)) if first.at.0 == 0 && first.requests() == 1 => {
+                let earlier = |run: &StepRun| Some(StepRun { at: Nanos(run.at.0.checked_sub(rest.0)?), ..run.clone() });
+                later.iter().map(earlier).collect::<Option<Vec<_>>>().filter(|runs| !runs.is_empty())
+            }
+            _ => None,
+        };
+        Self { runs: runs.unwrap_or_else(|| self.runs.clone()), ..*self }
+    }
+
     /// The steps, with repeats unfolded.
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> + Clone {
         self.runs.iter().flat_map(StepRun::steps)

@@ -1,11 +1,13 @@
-//! An HTTP client that keeps to the machine's proxies and certificates, as curl does.
+//! An HTTP client that keeps to the machine's proxies and certificates, as curl does, and its URLs and errors.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use ureq::http::Uri;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
-use ureq::{Agent, Proxy};
+use ureq::{Agent, Proxy, Timeout};
+
+use crate::text::excerpt;
 
 /// A client for `url`, or what is wrong with the environment.
 pub(super) fn agent(url: &Uri) -> Result<Agent, String> {
@@ -53,4 +55,44 @@ fn roots(url: &Uri) -> Result<RootCerts, String> {
         }
     }
     if certificates.is_empty() { Err(failed(&"it holds no PEM certificate")) } else { Ok(certificates.into()) }
+}
+
+/// An HTTP or HTTPS URL, whose `http://` may be left out.
+pub(super) fn parse_url(url: &str) -> Option<Uri> {
+    const SCHEMES: [&str; 2] = ["http", "https"];
+    let url = url.trim();
+    let url: Uri = if url.contains("://") { url.parse() } else { format!("http://{url}").parse() }.ok()?;
+    // A port that is no number would otherwise be dropped, and another one called.
+    let authority = url.authority().filter(|at| at.port().is_some() || at.as_str().ends_with(at.host()))?;
+    // A mistyped scheme would be looked up as a host.
+    let is_mistyped =
+        SCHEMES.iter().any(|scheme| authority.host().eq_ignore_ascii_case(scheme)) || url.path().starts_with("//");
+    (SCHEMES.contains(&url.scheme_str()?) && !is_mistyped).then_some(url)
+}
+
+/// The URL for reports, which must hold no password or key.
+pub(super) fn name_without_secrets(url: &Uri) -> String {
+    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+    format!("{}://{}{port}{}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default(), url.path())
+}
+
+/// Whether the request never got as far as an HTTP server.
+pub(super) fn is_unreachable(error: &ureq::Error) -> bool {
+    use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    match error {
+        ureq::Error::Io(error) => {
+            !matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+        }
+        ureq::Error::Timeout(phase) => matches!(phase, Timeout::Resolve | Timeout::Connect),
+        ureq::Error::BodyExceedsLimit(_) | ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => false,
+        _ => true,
+    }
+}
+
+pub(super) fn describe_error(error: &ureq::Error) -> String {
+    match error {
+        ureq::Error::BodyExceedsLimit(limit) => format!("the response is over the limit of {} MiB", limit >> 20),
+        ureq::Error::Io(error) => format!("the connection failed: {}", excerpt(&error.to_string())),
+        other => format!("the request failed: {}", excerpt(&other.to_string())),
+    }
 }

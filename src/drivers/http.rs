@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use ureq::Agent;
 use ureq::http::{StatusCode, Uri};
-use ureq::{Agent, Timeout};
 
-use super::agent::agent;
+use super::agent::{agent, describe_error, is_unreachable, name_without_secrets, parse_url};
 use super::child::check_interrupt;
 use super::driver::{Driver, DriverError, hide_in};
 use super::protocol::{DECIDE_PATH, Hello};
@@ -18,6 +18,8 @@ const PROBE: &str = r#"{"capacity":10,"refill_rate":2,"tokens":5,"elapsed":1.5,"
 /// The run is given up after this many hangs, or after [`HANGS_UNANSWERED`] if there has been no response at all.
 const HANGS: u32 = 20;
 const HANGS_UNANSWERED: u32 = 2;
+const USE_SERVICE: &str = "--url is for an endpoint that works out one decision from five numbers. For a service that \
+    limits its own requests, use --service URL --capacity N --rate RATE.";
 const SHORTEST_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Http {
@@ -27,6 +29,7 @@ pub struct Http {
     timeout: Duration,
     slowest_response: Option<Duration>,
     hangs: u32,
+    was_limited: bool,
     secrets: Secrets,
 }
 
@@ -50,7 +53,8 @@ impl Http {
         let hello =
             Hello { raw_bodies: true, ..Hello::new(&name, &[Suite::Step, Suite::Validation], Traits::default()) };
         let agent = agent(&url).map_err(DriverError::Setup)?;
-        let mut http = Self { agent, url, hello, timeout, slowest_response: None, hangs: 0, secrets };
+        let mut http =
+            Self { agent, url, hello, timeout, slowest_response: None, hangs: 0, was_limited: false, secrets };
         let mut problem = match http.post(PROBE) {
             Ok(Response { status, location: Some(to), .. }) if status.is_redirection() => {
                 format!(
@@ -61,12 +65,21 @@ impl Http {
             Ok(Response { status, body, .. }) if matches!(status.as_u16(), 401 | 403 | 404 | 405) => {
                 format!("{name} answers a POST with {status}; is that the endpoint? {}", excerpt(body.trim()))
             }
-            Err(error) if is_unreachable(&error) => format!("cannot reach {name}: {}", describe(&error)),
+            Ok(Response { status, body, .. })
+                if (status.is_success() || matches!(status.as_u16(), 429 | 503)) && !body.contains("allowed") =>
+            {
+                format!("{name} answers {status}, with no \"allowed\": {}", excerpt(body.trim()))
+            }
+            Err(error) if is_unreachable(&error) => {
+                let mut problem = format!("cannot reach {name}: {}", describe_error(&error));
+                http.secrets.hide(&mut problem);
+                return Err(DriverError::Setup(problem));
+            }
             // Anything else is the endpoint's fault, and the cases will show it.
             _ => return Ok(http),
         };
         http.secrets.hide(&mut problem);
-        Err(DriverError::Setup(problem))
+        Err(DriverError::Setup(format!("{problem}\n{USE_SERVICE}")))
     }
 
     fn post(&mut self, body: &str) -> Result<Response, ureq::Error> {
@@ -111,10 +124,11 @@ impl Http {
         let patience = self.patience();
         match self.post(&body) {
             Ok(response) => {
+                self.was_limited |= response.status == StatusCode::TOO_MANY_REQUESTS;
                 response.reply_to(case).unwrap_or_else(|problem| Reply::broken(Breakage::Malformed, problem))
             }
             Err(ureq::Error::Timeout(_)) => Reply::broken(Breakage::Hang, format!("no whole response in {patience:?}")),
-            Err(error) => Reply::broken(Breakage::Crash, describe(&error)),
+            Err(error) => Reply::broken(Breakage::Crash, describe_error(&error)),
         }
     }
 }
@@ -133,6 +147,10 @@ impl Driver for Http {
             Ok(reply)
         };
         cases.iter().map(send).collect()
+    }
+
+    fn notes(&mut self) -> Vec<String> {
+        self.was_limited.then(|| format!("It answered 429. {USE_SERVICE}")).into_iter().collect()
     }
 }
 
@@ -154,45 +172,8 @@ impl Response {
 }
 
 fn endpoint(url: &str) -> Option<Uri> {
-    let url = url.trim();
-    let url: Uri = if url.contains("://") { url.parse() } else { format!("http://{url}").parse() }.ok()?;
-    let scheme = url.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
+    let url = parse_url(url)?;
     let path = if url.path() == "/" { DECIDE_PATH } else { url.path() };
     let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
-    // A port that is no number would otherwise be dropped, and another one called.
-    let authority = url.authority().filter(|at| at.port().is_some() || at.as_str().ends_with(at.host()))?;
-    // A mistyped scheme would be looked up as a host.
-    if ["http", "https"].iter().any(|scheme| authority.host().eq_ignore_ascii_case(scheme)) || path.starts_with("//") {
-        return None;
-    }
-    format!("{scheme}://{authority}{path}{query}").parse().ok()
-}
-
-/// The URL for reports, which must hold no password or key.
-fn name_without_secrets(url: &Uri) -> String {
-    let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-    format!("{}://{}{port}{}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default(), url.path())
-}
-
-/// Whether the request never got as far as an HTTP server.
-fn is_unreachable(error: &ureq::Error) -> bool {
-    use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    match error {
-        ureq::Error::Io(error) => {
-            !matches!(error.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
-        }
-        ureq::Error::Timeout(phase) => matches!(phase, Timeout::Resolve | Timeout::Connect),
-        ureq::Error::BodyExceedsLimit(_) | ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => false,
-        _ => true,
-    }
-}
-
-fn describe(error: &ureq::Error) -> String {
-    match error {
-        ureq::Error::BodyExceedsLimit(_) => {
-            format!("the response is over the limit of {} MiB", MAX_RESPONSE_BYTES >> 20)
-        }
-        ureq::Error::Io(error) => format!("the connection failed: {}", excerpt(&error.to_string())),
-        other => format!("the request failed: {}", excerpt(&other.to_string())),
-    }
+    format!("{}://{}{path}{query}", url.scheme()?, url.authority()?).parse().ok()
 }

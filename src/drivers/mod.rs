@@ -14,6 +14,8 @@ pub mod process;
 mod protocol;
 #[cfg(feature = "cli")]
 pub mod redis;
+#[cfg(feature = "cli")]
+pub mod service;
 
 pub use driver::{Driver, DriverError};
 pub use in_process::{InProcess, Limiter, Setup};

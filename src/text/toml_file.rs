@@ -73,15 +73,16 @@ impl TomlFile {
     }
 }
 
-/// A line of `table` that is safe to show. Any variable may hold a secret, whatever its name.
+/// A line of `table` that is safe to show. Any variable or header may hold a secret, whatever its name.
 fn without_values(line: &str, table: &str) -> String {
-    if table.contains("env]") && !line.starts_with('[') {
+    const SECRET_KEYS: [&str; 3] = ["env", "headers", "body"];
+    if SECRET_KEYS.iter().any(|key| table.contains(&format!("{key}]"))) && !line.starts_with('[') {
         return format!("{} = ...", line.split(['=', ':', ' ']).next().unwrap_or_default());
     }
     let is_key =
-        |&(start, _): &(usize, &str)| line[start + "env".len()..].trim_start().starts_with(['=', ':', '.', '{']);
-    match line.match_indices("env").find(is_key) {
-        Some((start, _)) => format!("{}env = ...", without_secrets(&line[..start])),
+        |&(start, key): &(usize, &str)| line[start + key.len()..].trim_start().starts_with(['=', ':', '.', '{']);
+    match SECRET_KEYS.iter().flat_map(|key| line.match_indices(key)).filter(is_key).min() {
+        Some((start, key)) => format!("{}{key} = ...", without_secrets(&line[..start])),
         None => without_secrets(line),
     }
 }

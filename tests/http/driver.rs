@@ -1,5 +1,6 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bucketproof::internals::app::eval::write_answer;
@@ -100,7 +101,12 @@ fn faulty_responses_are_named() {
         |_, _| Some(String::new()),
     ];
     let problems = faults.map(|fault| {
-        let replies = replies(&mock(fault), PATIENT, 1);
+        // With no decision in its first response, it would be taken for a rate-limited service.
+        let is_first = AtomicBool::new(true);
+        let respond = move |status, body: String| {
+            if is_first.swap(false, Ordering::Relaxed) { response(status, &body) } else { fault(status, body) }
+        };
+        let replies = replies(&mock(respond), PATIENT, 1);
         format!("step:       {}\nvalidation: {}\n", problem(&replies[0]), problem(&replies[1]))
     });
     insta::assert_snapshot!(problems.join("\n"));

@@ -7,6 +7,7 @@ use anyhow::{Context, bail, ensure};
 use super::cases::Goldens;
 use super::output::print;
 use super::progress::with_progress;
+use super::service::ServiceFlags;
 use super::setup::RunSetup;
 use crate::app::gate::{Cases, Config, Gate, Judgement, Source, accept};
 use crate::app::report::{Format, Report, ReportFile, Rerun};
@@ -16,7 +17,7 @@ use crate::drivers::write_request;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "With no CMD, --redis, --url or --core, checks what bucketproof.toml lists. It may be in a parent folder."
+    after_help = "With no CMD, --redis, --service, --url or --core, checks what bucketproof.toml lists. It may be in a parent folder."
 )]
 pub struct Args {
     /// Only the cases that match: an id, a group or a glob
@@ -44,6 +45,8 @@ pub struct Args {
     print_requests: bool,
     #[command(flatten)]
     setup: RunSetup,
+    #[command(flatten)]
+    service: ServiceFlags,
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
@@ -72,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
 
 impl Args {
     fn gate(&self) -> anyhow::Result<(Option<Config>, Gate)> {
-        let (config, mut gate) = self.setup.gate()?;
+        let (config, mut gate) = self.setup.gate(self.service.source(self.setup.quota.quota()?)?)?;
         gate.goldens.extend(self.goldens.goldens.iter().cloned());
         gate.fail_on_disagreement |= self.fail_on_disagreement;
         Ok((config, gate))
@@ -103,12 +106,13 @@ impl Args {
         });
         let unchecked: Vec<_> = unchecked.collect();
         ensure!(unchecked.is_empty(), unchecked.join("\n"));
+        ensure!(judgement.exit_status() != 2, "nothing failed, but too little was decided for a pass");
         Ok(judgement.exit_status() == 0)
     }
 
     fn rerun_flags(&self) -> Vec<String> {
         let goldens = self.goldens.goldens.iter().flat_map(|path| ["--goldens".to_owned(), path.display().to_string()]);
-        goldens.chain(self.setup.quota.words()).chain(self.setup.words()).collect()
+        goldens.chain(self.setup.quota.words()).chain(self.service.words()).chain(self.setup.words()).collect()
     }
 }
 

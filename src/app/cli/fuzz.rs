@@ -51,7 +51,7 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
-    let (_, mut gate) = args.setup.gate()?;
+    let (_, mut gate) = args.setup.gate(None)?;
     // Goldens matter here only as known failures, and their folder may be one that --save is about to start.
     if gate.implementations.iter().all(|each| each.known_failures.entries.is_empty()) {
         gate.goldens.clear();
@@ -59,6 +59,9 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     let [only] = &gate.implementations[..] else {
         bail!("fuzz takes one implementation; name one: bucketproof fuzz NAME");
     };
+    if only.source.is_service() {
+        bail!("fuzz needs a fake clock, which a service lacks; use `bucketproof check`");
+    }
     let plan = Plan {
         seed: args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
         cases: args.cases.unwrap_or(if args.time.is_some() { u64::MAX } else { DEFAULT_CASES }),

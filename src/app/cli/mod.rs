@@ -12,6 +12,7 @@ mod list;
 mod output;
 mod progress;
 mod serve;
+mod service;
 mod setup;
 mod show;
 mod simulate;
@@ -36,8 +37,8 @@ use crate::text::printable;
 enum Command {
     /// Write a working adapter and config
     Init(init::Args),
-    /// Check an adapter, a Redis script, an endpoint, or all that bucketproof.toml lists
-    Check(check::Args),
+    /// Check an adapter, a Redis script, an endpoint, a running service, or all that bucketproof.toml lists
+    Check(Box<check::Args>),
     /// Look for a failure in generated cases, and shrink it
     Fuzz(fuzz::Args),
     /// List the cases
@@ -69,7 +70,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let well = match Command::parse() {
         Command::Init(args) => init::run(args),
-        Command::Check(args) => check::run(args),
+        Command::Check(args) => check::run(*args),
         Command::Fuzz(args) => fuzz::run(args),
         Command::List(args) => list::run(args),
         Command::Show(args) => show::run(args),

@@ -28,15 +28,20 @@ pub struct RunSetup {
 }
 
 impl RunSetup {
-    /// What the flags name, or else the config.
-    pub fn gate(&self) -> anyhow::Result<(Option<Config>, Gate)> {
-        let (config, mut gate) = match self.target.source()? {
+    /// What these flags name, or the service that others do, or else the config.
+    pub fn gate(&self, service: Option<Source>) -> anyhow::Result<(Option<Config>, Gate)> {
+        let (config, mut gate) = match self.target.source()?.or(service) {
             Some(Source::Core) => (None, Gate { strictness: Strictness::Exact, ..Gate::of(Source::Core) }),
             Some(source) => (None, Gate::of(source)),
             None => Config::read(&self.config_path()?, &self.names).map(|(config, gate)| (Some(config), gate))?,
         };
         gate.implementations.iter_mut().for_each(|implementation| self.target.overrule(&mut implementation.source));
         gate.only_at = self.quota.quota()?;
+        for implementation in &mut gate.implementations {
+            if let Source::Service { quota, .. } = &mut implementation.source {
+                *quota = gate.only_at.unwrap_or(*quota);
+            }
+        }
         if self.exact {
             gate.strictness = Strictness::Exact;
         }
@@ -53,7 +58,7 @@ impl RunSetup {
             (None, None) => bail!(
                 "{NONE}, so nothing was checked.\n\
                  `bucketproof init LANGUAGE` writes one. Or name what to check: --config FILE, -- CMD, --redis BINDING, \
-                 --url URL, or --core for the built-in core."
+                 --service URL, --url URL, or --core for the built-in core."
             ),
         }
     }

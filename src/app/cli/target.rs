@@ -62,6 +62,7 @@ impl Target {
             | Source::WithRedis { launch: Launch { timeout, .. }, .. }
             | Source::Redis { timeout, .. }
             | Source::Url { timeout, .. } => *timeout = self.timeout.unwrap_or(*timeout),
+            Source::Service { options, .. } => options.timeout = self.timeout.unwrap_or(options.timeout),
             Source::Core => {}
         }
     }

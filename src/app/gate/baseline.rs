@@ -158,6 +158,8 @@ impl Baseline {
     }
 }
 
+/// None for a service, where chance settles which cases are decided. Each of its runs must show enough by itself.
 fn ids_run<'a>(tested: &'a Tested<'_>) -> impl Iterator<Item = &'a String> {
-    tested.results().iter().filter(|graded| !matches!(graded.grade, Grade::Skip(_))).map(|graded| &graded.case.id)
+    let results = if tested.implementation.source.is_service() { &[] } else { tested.results() };
+    results.iter().filter(|graded| !matches!(graded.grade, Grade::Skip(_))).map(|graded| &graded.case.id)
 }

@@ -91,7 +91,7 @@ impl Cases {
         if case.is_scenario() {
             is_at(case, &implementation.quotas)
         } else {
-            implementation.corpus || self.own.contains(&case.id)
+            implementation.corpus || (self.own.contains(&case.id) && !implementation.source.is_service())
         }
     }
 }

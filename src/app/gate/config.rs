@@ -7,9 +7,11 @@ use anyhow::{Context, anyhow, bail};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::entry::{Entry, StoredQuota};
 use super::{Baseline, Gate, Implementation, Source};
-use crate::core::{Positive, Quota, Rate};
+use crate::core::Quota;
 use crate::drivers::process::Launch;
+use crate::drivers::service::ServiceOptions;
 use crate::grade::Strictness;
 use crate::run::{KnownFailure, KnownFailures};
 use crate::text::toml_file::{TomlError, TomlFile, nearest};
@@ -41,33 +43,6 @@ struct Stored {
     corpus: Option<bool>,
     #[serde(default)]
     implementation: Vec<Entry>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an [[implementation]] table")]
-struct Entry {
-    name: Spanned<String>,
-    command: Option<Spanned<Value>>,
-    folder: Option<PathBuf>,
-    env: Option<Spanned<Value>>,
-    timeout: Option<Spanned<Value>>,
-    redis: Option<PathBuf>,
-    #[serde(default)]
-    with_redis: bool,
-    redis_server: Option<PathBuf>,
-    url: Option<String>,
-    known_failures: Option<Spanned<Value>>,
-    #[serde(default)]
-    quotas: Vec<StoredQuota>,
-    corpus: Option<bool>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"a quota such as { capacity = 20, rate = "100/min" }"#)]
-struct StoredQuota {
-    capacity: Positive,
-    #[serde(alias = "refill_rate")]
-    rate: Rate,
 }
 
 impl Config {
@@ -129,12 +104,14 @@ impl Reader<'_> {
             if implementations.iter().any(|earlier| earlier.name.as_ref() == Some(name)) {
                 bail!(self.error(&entry.name, "an earlier implementation has this name too"));
             }
-            let source = self.source(&entry)?;
+            let source = self.source(&entry, &stored.quotas)?;
             let known_failures = KnownFailures { entries: self.known_failures(&entry)?, ..KnownFailures::default() };
-            let quotas = stored.quotas.iter().chain(&entry.quotas);
-            let quotas: Vec<_> =
-                quotas.map(|quota| Quota { capacity: quota.capacity, refill_rate: quota.rate }).collect();
-            let corpus = entry.corpus.or(stored.corpus).unwrap_or(true);
+            let (quotas, corpus) = if let Source::Service { quota, .. } = source {
+                (vec![quota], false)
+            } else {
+                let quotas = stored.quotas.iter().chain(&entry.quotas).map(Quota::from);
+                (quotas.collect(), entry.corpus.or(stored.corpus).unwrap_or(true))
+            };
             if !corpus && quotas.is_empty() {
                 bail!(self.error(&entry.name, "with `corpus = false`, this implementation needs `quotas`"));
             }
@@ -152,46 +129,64 @@ impl Reader<'_> {
         })
     }
 
-    fn source(&self, entry: &Entry) -> Result<Source, TomlError> {
+    fn source(&self, entry: &Entry, shared_quotas: &[StoredQuota]) -> Result<Source, TomlError> {
         let timeout = entry.timeout.as_ref().map_or(Ok(Launch::DEFAULT_TIMEOUT), |timeout| {
             let seconds = timeout.get_ref().clone().try_into().unwrap_or(f64::NAN);
             Source::timeout(seconds).map_err(|problem| self.error(timeout, problem))
         })?;
-        let wrong = |problem| Err(self.error(&entry.name, format!("this implementation {problem}")));
+        let wrong = |problem: &str| Err(self.error(&entry.name, format!("this implementation {problem}")));
         // A bare name is looked up on PATH.
         let locate = |server: PathBuf| if server.components().count() > 1 { self.folder.join(server) } else { server };
         let server = entry.redis_server.clone().map(locate);
-        match (&entry.command, &entry.redis, &entry.url) {
-            (None, None, None) => wrong("needs one of `command`, `redis` and `url`"),
+        let defaults = ServiceOptions::new(entry.service.clone().unwrap_or_default(), timeout);
+        let options = match entry.service_options(self.table("headers", entry.headers.as_ref())?, &defaults) {
+            Ok(options) => Box::new(options),
+            Err(problem) => return wrong(&problem),
+        };
+        match (&entry.command, &entry.redis, &entry.url, &entry.service) {
+            (None, None, None, None) => wrong("needs one of `command`, `redis`, `url` and `service`"),
+            (.., None) if *options != defaults => {
+                wrong("has a key such as `key_header`, which goes with `service` alone")
+            }
             (None, ..) if entry.folder.is_some() || entry.env.is_some() || entry.with_redis => {
                 wrong("has `folder`, `env` or `with_redis`, which go with `command` alone")
             }
-            (_, None, _) if server.is_some() && !entry.with_redis => {
+            (_, None, ..) if server.is_some() && !entry.with_redis => {
                 wrong("has `redis_server`, which goes with `redis` or `with_redis`")
             }
-            (Some(command), None, None) => {
+            (Some(command), None, None, None) => {
                 let launch = Launch {
                     command: words(command.get_ref()).map_err(|problem| self.error(command, problem))?,
                     folder: Some(self.folder.join(entry.folder.clone().unwrap_or_default())),
-                    env: self.variables(entry)?,
+                    env: self.table("env", entry.env.as_ref())?,
                     timeout,
                 };
                 Ok(if entry.with_redis { Source::WithRedis { launch, server } } else { Source::Adapter(launch) })
             }
-            (None, Some(binding), None) => Ok(Source::Redis { binding: self.folder.join(binding), server, timeout }),
-            (None, None, Some(url)) => Ok(Source::Url { url: url.clone(), timeout }),
-            _ => wrong("must have only one of `command`, `redis` and `url`"),
+            (None, Some(binding), None, None) => {
+                Ok(Source::Redis { binding: self.folder.join(binding), server, timeout })
+            }
+            (None, None, Some(url), None) => Ok(Source::Url { url: url.clone(), timeout }),
+            (None, None, None, Some(_)) => match (&entry.quotas[..], shared_quotas) {
+                _ if entry.corpus == Some(true) => wrong("is a service, which cannot take the corpus's quotas"),
+                ([quota], _) | ([], [quota]) => Ok(Source::Service { options, quota: quota.into() }),
+                _ => wrong(r#"is a service, and needs its one quota: quotas = [{ capacity = 20, rate = "100/min" }]"#),
+            },
+            _ => wrong("must have only one of `command`, `redis`, `url` and `service`"),
         }
     }
 
     /// No error here shows a value, which may be a secret.
-    fn variables(&self, entry: &Entry) -> Result<BTreeMap<String, String>, TomlError> {
-        let Some(env) = &entry.env else { return Ok(BTreeMap::new()) };
-        let table = env.get_ref().as_table().ok_or_else(|| self.error(env, r#"write env = { NAME = "value" }"#))?;
+    fn table(&self, key: &str, stored: Option<&Spanned<Value>>) -> Result<BTreeMap<String, String>, TomlError> {
+        let Some(stored) = stored else { return Ok(BTreeMap::new()) };
+        let table = stored
+            .get_ref()
+            .as_table()
+            .ok_or_else(|| self.error(stored, format!(r#"write {key} = {{ NAME = "value" }}"#)))?;
         let variable = |(name, value): (&String, &Value)| match value {
             Value::String(text) => Ok((name.clone(), text.clone())),
             Value::Integer(_) | Value::Boolean(_) => Ok((name.clone(), value.to_string())),
-            _ => Err(self.error(env, format!("the value of `{name}` must be a string"))),
+            _ => Err(self.error(stored, format!("the value of `{name}` must be a string"))),
         };
         table.iter().map(variable).collect()
     }

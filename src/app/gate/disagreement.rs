@@ -34,7 +34,8 @@ pub(super) fn disagreements(tested: &[Tested<'_>]) -> Vec<Disagreement> {
     }
     // Implementations may have different cases, so these are matched by id, in the order first seen.
     let (mut places, mut by_case) = (HashMap::new(), Vec::<Vec<_>>::new());
-    for tested in tested {
+    // A service gets its requests at other times than the case's.
+    for tested in tested.iter().filter(|tested| !tested.implementation.source.is_service()) {
         for graded in tested.results() {
             let place = *places.entry(&graded.case.id).or_insert(by_case.len());
             by_case.resize_with(by_case.len().max(place + 1), Vec::new);

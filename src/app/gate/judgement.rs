@@ -33,6 +33,7 @@ impl<'a> Judgement<'a> {
                 (None, Ok(checked), _) => checked.hello.name.clone(),
                 (None, Err(_), Source::Redis { .. }) => "script".to_owned(),
                 (None, Err(_), Source::Url { .. }) => "endpoint".to_owned(),
+                (None, Err(_), Source::Service { .. }) => "service".to_owned(),
                 (None, Err(_), _) => "adapter".to_owned(),
             };
             let tested = Tested::new(name, attempt, implementation, its_cases, selection.is_partial);
@@ -67,11 +68,17 @@ impl<'a> Judgement<'a> {
             .collect()
     }
 
-    /// 0 if all is well, 2 if an implementation could not be checked, and otherwise 1.
+    /// 0 if all is well, 2 if an implementation could not be checked or all that is wrong is an undecided service, and
+    /// otherwise 1.
     pub fn exit_status(&self) -> u8 {
         if self.tested.iter().any(|tested| tested.attempt.is_err()) {
             return 2;
         }
-        u8::from(!self.problems.is_empty() || self.counts().failed > 0)
+        let undecided = self.tested.iter().filter(|tested| tested.is_undecided()).count();
+        match (self.counts().failed, self.problems.len()) {
+            (0, 0) => 0,
+            (0, problems) if problems == undecided => 2,
+            _ => 1,
+        }
     }
 }

@@ -5,6 +5,7 @@ mod baseline;
 mod cases;
 mod config;
 mod disagreement;
+mod entry;
 mod graded_on;
 mod judgement;
 mod plan;

@@ -58,7 +58,7 @@ impl Gate {
                 paths.filter(|path| path.is_file()).collect()
             }
             Source::Redis { binding, .. } => vec![binding.clone()],
-            Source::Core | Source::Url { .. } => Vec::new(),
+            Source::Core | Source::Url { .. } | Source::Service { .. } => Vec::new(),
         };
         self.implementations.iter().flat_map(of_source).chain(self.goldens.iter().cloned()).collect()
     }

@@ -1,14 +1,17 @@
 //! The ways to reach an implementation.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::core::Quota;
 use crate::drivers::http::Http;
 use crate::drivers::process::{Launch, Process};
 use crate::drivers::redis::{Redis, WithRedis};
+use crate::drivers::service::{Service, ServiceOptions};
 use crate::drivers::{Driver, DriverError, InProcess};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     Core,
     Adapter(Launch),
@@ -27,6 +30,11 @@ pub enum Source {
         url: String,
         timeout: Duration,
     },
+    /// A running service, which has one quota.
+    Service {
+        options: Box<ServiceOptions>,
+        quota: Quota,
+    },
 }
 
 impl Source {
@@ -38,7 +46,15 @@ impl Source {
             Self::WithRedis { launch, server } => Box::new(WithRedis::start(launch.clone(), server.as_deref())?),
             Self::Redis { binding, server, timeout } => Box::new(Redis::start(binding, server.as_deref(), *timeout)?),
             Self::Url { url, timeout } => Box::new(Http::new(url, *timeout)?),
+            Self::Service { options, quota } => {
+                let announce = |text: &str| drop(writeln!(std::io::stderr(), "{text}"));
+                Box::new(Service::new((**options).clone(), *quota, announce)?)
+            }
         })
+    }
+
+    pub fn is_service(&self) -> bool {
+        matches!(self, Self::Service { .. })
     }
 
     /// A timeout as a user gives it, in seconds.

@@ -77,8 +77,7 @@ impl Player {
     fn fill(&mut self, key: Option<String>) -> Option<()> {
         if self.quota.refill_rate.tokens() > 0 {
             self.runs.push(StepRun { key, ..StepRun::once(0, self.request(1.0, None)?) });
-            let rest = self.nanos(Time { fill: 1.0, token: 2.0, ..Time::default() })?;
-            self.now = rest.checked_next_multiple_of(self.quota.refill_rate.period_s().checked_mul(SECOND)?)?;
+            self.now = Trace::rest_to_fill(self.quota)?.0;
         }
         Some(())
     }
