@@ -22,20 +22,19 @@ fn denial_marks_sit_at_denials_however_long_the_run() {
 #[test]
 fn requests_that_can_never_pass_are_told_apart() {
     let reply = reply("time,cost\n0,8\n0,1\n1,50\n2,50", "");
-    assert!(reply["summary"].as_str().unwrap().contains("2 can never pass, for a cost above the capacity"));
-    assert_eq!(reply["token"]["figures"][4], json!(["longest wait of the rest", "0.5 s"]));
+    assert!(reply["banner"]["summary"].as_str().unwrap().contains("2 can never pass, for a cost above the capacity"));
+    assert_eq!(reply["results"]["token"]["figures"][4], json!(["longest wait of the rest", "0.5 s"]));
 }
 
 #[test]
 fn a_doubt_comes_with_the_field_that_settles_it() {
     let log = "time,user,cost\n0,ann,3\n0,bob,5";
     let asked = reply(log, "");
-    assert_eq!(asked["doubt"], json!({ "choice": "key_column", "options": ["user", "none"] }));
-    assert_eq!(asked["columns"]["all"], json!(["time", "user", "cost"]));
+    assert_eq!(asked["errors"], json!({ "key_column": "Choose here." }));
+    assert_eq!(asked["reading"]["columns"], json!(["time", "user", "cost"]));
     let settled = reply(log, "user");
-    assert_eq!(settled["needed"], json!({ "capacity": 5, "key": "bob" }));
-    assert_eq!(
-        settled["columns"],
-        json!({ "all": ["time", "user", "cost"], "time": "time", "cost": "cost", "key": "user" })
-    );
+    assert_eq!(settled["results"]["needed"]["capacity"], "5");
+    assert!(settled["results"]["needed"]["detail"].as_str().unwrap().contains("The key \"bob\""));
+    let chosen = json!({ "time_column": "time", "cost_column": "cost", "key_column": "user" });
+    assert_eq!(settled["reading"]["chosen"], chosen);
 }
