@@ -82,16 +82,18 @@ fn diagnose_with(driver: Option<&mut dyn Driver>, hello: &Hello, results: &[Grad
     let symptoms = symptoms(results, &measure(&seen, &mut lab));
     // Errors alone, with no answer to set them against, say nothing of a cause.
     let any_answered = seen.iter().any(|exhibit| exhibit.failure.is_none() || !exhibit.reply.answers().is_empty());
-    let mut findings = if any_answered { causes(&seen, &mut lab) } else { Vec::new() };
+    let failures = results.iter().filter(|graded| graded.failure().is_some()).count();
+    let fails_on_exactness = seen.iter().filter(|exhibit| exhibit.failure.is_some()).count() < failures;
+    let mut findings = if any_answered { causes(&seen, &mut lab, !fails_on_exactness) } else { Vec::new() };
     let ranks: HashMap<_, _> = symptoms.iter().flat_map(|it| it.cases.iter().map(|id| (id, it.kind.rank()))).collect();
-    findings.iter_mut().for_each(|finding| finding.failures = ranks.len());
+    findings.iter_mut().for_each(|finding| finding.failures = failures);
     findings.sort_by_key(|finding| Reverse((finding.cases.iter().map(|id| ranks.get(id)).max(), finding.cases.len())));
     Diagnosis { symptoms, findings }
 }
 
-fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>) -> Vec<Finding> {
-    let (declared, failures) = (lab.traits(), seen.iter().filter(|exhibit| exhibit.failure.is_some()));
-    let mut open: Vec<_> = failures.clone().collect();
+fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Finding> {
+    let declared = lab.traits();
+    let mut open: Vec<_> = seen.iter().filter(|exhibit| exhibit.failure.is_some()).collect();
     let theory = best_theory(seen, lab).unwrap_or(Theory::of_no_fault(*declared));
     let mut findings = Vec::new();
     for (index, suspect) in theory.suspects.iter().enumerate() {
@@ -105,17 +107,21 @@ fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>) -> Vec<Finding> {
     findings.retain(|finding| !is_sliver(finding.cases.len(), most));
     let model = theory.model();
     // A failure that the theory predicts, though not to the letter, is no ground for another cause.
-    open.retain(|exhibit| theory.suspects.is_empty() || exhibit.fit(&model, declared) != Fit::Different);
+    open.retain(|it| theory.suspects.is_empty() || theory.excuses(it) || it.fit(&model, declared) != Fit::Different);
     findings.extend(by_suite::findings(seen, &open));
     findings.extend(theory.suspects.is_empty().then(|| early_expiry(&open, lab)).flatten());
     findings.retain(|finding| !finding.cases.is_empty());
     let is_design = |finding: &Finding| finding.fix.is_empty();
     let may_be_meant = findings.iter().all(|finding| is_design(finding) || MAY_BE_MEANT.contains(&finding.id.as_str()));
-    let cure = (may_be_meant && failures.clone().next().is_some()).then(|| cure(seen, declared)).flatten();
+    let cure = (may_advise && may_be_meant).then(|| cure(seen, declared)).flatten();
     if let Some(traits) = &cure {
         open.retain(|exhibit| findings.iter().all(|finding| !finding.cases.contains(&exhibit.case.id)));
-        let more = from_traits(open, declared, traits, &findings);
-        findings.extend(more);
+        for more in from_traits(open, declared, traits, &findings) {
+            match findings.iter_mut().find(|finding| finding.id == more.id) {
+                Some(finding) => finding.cases.extend(more.cases),
+                None => findings.push(more),
+            }
+        }
     }
     for finding in &mut findings {
         finding.fix = match (&cure, is_design(finding)) {
@@ -162,13 +168,13 @@ fn from_traits(mut open: Vec<&Exhibit<'_>>, declared: &Traits, cure: &Traits, fo
         others.extend(before.get(name).map(|value| (name.clone(), value.clone())));
         let Ok(without) = serde_json::from_value::<Traits>(others.into()) else { continue };
         let needing: Vec<_> = open.extract_if(.., |exhibit| !is_cured(exhibit, &without)).collect();
-        let Some(first) = needing.first().filter(|_| found.iter().all(|finding| finding.id != *name)) else { continue };
+        let Some(first) = needing.first() else { continue };
         let design = DESIGNS
             .iter()
             .find(|design| design.id == name && Suspect::Design(design).added_to(model.clone()).traits == *cure);
         // A loose trait can cover a bug of another kind, so its model must give many of the answers.
-        let is_borne_out =
-            || needing.iter().filter(|exhibit| exhibit.explanation(&model).is_some()).count() * 2 >= needing.len();
+        let modelled = || needing.iter().filter(|exhibit| exhibit.explanation(&model).is_some()).count();
+        let is_borne_out = || found.iter().any(|finding| finding.id == *name) || modelled() * 2 >= needing.len();
         let mut finding = match (outside_traits(&first.case, cure), design) {
             (Some(_), _) if name == "unit_cost" && first.mismatch().is_some() => continue,
             (Some(reason), _) => Finding::new(name, format!("it goes wrong with {reason}"), ""),

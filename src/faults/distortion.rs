@@ -101,6 +101,10 @@ impl Distortion {
         Self { bend: Bend { number, ..self.bend }, ..self }
     }
 
+    pub fn takes_a_number(&self) -> bool {
+        !matches!(self.bend.operation, Operation::Negated | Operation::Becomes(..))
+    }
+
     pub fn search(&self) -> Search {
         use Operation::*;
         let round = |digits: i32, powers: RangeInclusive<i32>| {

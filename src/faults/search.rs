@@ -36,7 +36,12 @@ pub(super) fn best_theory(seen: &[Exhibit<'_>], lab: &mut Lab<'_>) -> Option<The
     {
         theory = better;
         let exhibits = telling(seen, lab, usize::MAX);
-        if convinces(&exhibits, &theory.fits(&exhibits)) {
+        let fits = theory.fits(&exhibits);
+        // A float clock may tick a hair away from the model's. What its design excuses does not count against it.
+        let counts = |&(exhibit, fit): &(&Exhibit<'_>, Fit)| fit.explains() || !theory.excuses(exhibit);
+        let (counted, fits): (Vec<_>, Vec<_>) = exhibits.iter().copied().zip(fits).filter(counts).unzip();
+        let excused = exhibits.len() - counted.len();
+        if excused <= fits.iter().filter(|fit| fit.explains()).count() && convinces(&counted, &fits) {
             convincing = Some(theory.clone());
         }
     }
@@ -49,8 +54,9 @@ fn telling<'a>(seen: &'a [Exhibit<'a>], lab: &'a Lab<'_>, longest: usize) -> Vec
         !matches!(exhibit.case.suite, Suite::Validation | Suite::Keys | Suite::Race) && !exhibit.case.is_exact_only()
     };
     let mut all: Vec<_> = seen.iter().chain(&lab.exhibits).filter(is_modelled).collect();
-    let failing: BTreeSet<_> =
-        all.iter().filter(|exhibit| exhibit.failure.is_some()).map(|exhibit| exhibit.part()).collect();
+    let mut failing: BTreeSet<_> = all.iter().filter(|it| it.failure.is_some()).map(|it| it.part()).collect();
+    // Callers that wait use the same bucket as those that do not, so a fault of the bucket must show in both.
+    failing.extend(failing.iter().any(|part| part.waits()).then_some(Suite::Trace));
     all.retain(|exhibit| failing.contains(&exhibit.part()));
     all.sort_by_cached_key(|exhibit| (exhibit.failure.is_none(), exhibit.steps()));
     let is_wanted = |&(index, exhibit): &(usize, &Exhibit<'_>)| {
@@ -92,6 +98,7 @@ fn left_open<'a>(theory: &Theory, exhibits: &[&'a Exhibit<'a>]) -> Option<Vec<&'
     let mut open: Vec<_> =
         failures.iter().copied().zip(theory.fits(failures)).filter(|(_, fit)| !fit.explains()).collect();
     let explained = failures.len() - open.len();
+    open.retain(|(exhibit, _)| !theory.excuses(exhibit));
     // A few failures that the theory gets nearly right are its own bug, modelled loosely.
     if open.len() * 6 < explained {
         open.retain(|(_, fit)| *fit == Fit::Silent);

@@ -55,7 +55,10 @@ impl Suspect {
         let faults = all().chain(rare::FAULTS).filter(|fault| fault.id != "zero-rate-throws");
         let faults = faults.flat_map(|fault| fault.forms.iter().map(move |form| Self::Fault(fault, form)));
         let designs = DESIGNS.iter().map(Self::Design);
-        designs.chain(Window::all().map(Self::Window)).chain(faults).chain(distortions().map(Self::Distortion))
+        // One that needs no number assumes less.
+        let (numbered, plain): (Vec<_>, Vec<_>) = distortions().partition(Distortion::takes_a_number);
+        let distortions = plain.into_iter().chain(numbered);
+        designs.chain(Window::all().map(Self::Window)).chain(faults).chain(distortions.map(Self::Distortion))
     }
 
     pub fn added_to(&self, mut model: Model) -> Model {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::catalogue::parts::DENIALS_STORE_NOTHING;
+use super::cure::is_cured;
 use super::evidence::{Exhibit, Fit};
 use super::fitting::Fitting;
 use super::model::Model;
@@ -131,6 +132,12 @@ impl Theory {
         let mut other = self.clone();
         other.suspects.pop();
         other.and(suspect)
+    }
+
+    /// Whether this failure would pass if the designs among its suspects were declared.
+    pub fn excuses(&self, exhibit: &Exhibit<'_>) -> bool {
+        let has_design = self.suspects.iter().any(|suspect| matches!(suspect, Suspect::Design(_)));
+        has_design && exhibit.failure.is_some() && is_cured(exhibit, &self.model().traits)
     }
 
     pub fn fits(&self, exhibits: &[&Exhibit<'_>]) -> Vec<Fit> {

@@ -27,6 +27,7 @@ const BUGS: &[(&str, &str, &str, &str)] = &[
     ("reported", "ttl-one-period-set-once", "lifetime-not-renewed", "lets too much through"),
     ("reported", "ttl-two-seconds", "lifetime-fixed", "always about 2 s"),
     ("fitting", "redis-frozen-expires", "frozen-bucket-expires", "about 410 s idle"),
+    ("fitting", "redis-ttl-set-once", "lifetime-not-renewed", "where the rate gives"),
     ("fitting", "python-cap-too-high", "cap-too-high", "about 3 tokens"),
     ("fitting", "python-elapsed-capped", "elapsed-capped", "about 47 s"),
     ("fitting", "python-key-prefix", "keys-share-state", "with several keys"),

@@ -52,8 +52,11 @@ pub static FAULTS: &[Fault] = &[
         &[&[(Charge, |b| if b.allowed { b.next_stamp = b.stamp })]]),
     slip("denial-restarts-period", "a denial starts the period afresh, so a polling client never gets the next batch", "move the timestamp on only by whole periods",
         &[&[(Charge, |b| if !b.allowed { b.next_stamp = b.now })]]),
-    slip("no-floor-on-arrival-time", "the refill is not capped, but only once the first request is made", "take min(capacity, tokens + refill)",
-        &[&[(Cap, |b| if b.written.is_some() { b.available = b.tokens + b.earned })]]),
+    slip("lifetime-not-renewed", "the key's lifetime is set only when it is created, so a busy bucket expires and comes back full", "set the lifetime on every write", &[
+        &[(Report, |b| if b.rate > 0.0 { b.live_once_for(b.time_to_full()) })],
+        &[(Report, |b| if b.rate > 0.0 { b.live_once_for(b.time_to_full() + 1.0) })],
+        &[(Report, |b| if b.rate > 0.0 { b.live_once_for(ceil_to(b.time_to_full(), b.period)) })],
+    ]),
     slip("rewind-earns", "a clock that steps back counts as time gone by", "clamp elapsed time at 0, and keep the later timestamp", &[
         &[(Elapse, |b| if b.now < b.stamp { (b.elapsed, b.next_stamp) = (b.stamp - b.now, b.now) })],
         &[(Elapse, |b| if b.now < b.stamp { b.elapsed = b.stamp - b.now })],
