@@ -94,7 +94,8 @@ fn diagnose_with(driver: Option<&mut dyn Driver>, hello: &Hello, results: &[Grad
 fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Finding> {
     let declared = lab.traits();
     let mut open: Vec<_> = seen.iter().filter(|exhibit| exhibit.failure.is_some()).collect();
-    let theory = best_theory(seen, lab).unwrap_or(Theory::of_no_fault(*declared));
+    let cure = may_advise.then(|| cure(seen, declared)).flatten();
+    let theory = best_theory(first_guess(seen, declared, cure), seen, lab).unwrap_or(Theory::of_no_fault(*declared));
     let mut findings = Vec::new();
     for (index, suspect) in theory.suspects.iter().enumerate() {
         let model = theory.model_of(theory.suspects[..=index].iter().copied());
@@ -113,7 +114,7 @@ fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Find
     findings.retain(|finding| !finding.cases.is_empty());
     let is_design = |finding: &Finding| finding.fix.is_empty();
     let may_be_meant = findings.iter().all(|finding| is_design(finding) || MAY_BE_MEANT.contains(&finding.id.as_str()));
-    let cure = (may_advise && may_be_meant).then(|| cure(seen, declared)).flatten();
+    let cure = cure.filter(|_| may_be_meant);
     if let Some(traits) = &cure {
         open.retain(|exhibit| findings.iter().all(|finding| !finding.cases.contains(&exhibit.case.id)));
         for more in from_traits(open, declared, traits, &findings) {
@@ -135,6 +136,17 @@ fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Find
         };
     }
     findings
+}
+
+/// Balances that are only reported whole look much like tokens that are earned whole. But if no verdict needs excusing
+/// for its timing, the report is all that is rounded.
+fn first_guess(seen: &[Exhibit<'_>], declared: &Traits, cure: Option<Traits>) -> Theory {
+    let timing = |traits: &Traits| (traits.clock_resolution_ns, traits.refill, traits.max_idle_s, traits.unit_cost);
+    let mut balances = seen.iter().flat_map(|it| it.reply.answers()).filter_map(|answer| answer.tokens_remaining);
+    let is_floored = cure.is_some_and(|cure| cure.remaining != declared.remaining && timing(&cure) == timing(declared))
+        && balances.all(|balance| balance.fract() == 0.0);
+    let floor = DESIGNS.iter().filter(|design| is_floored && design.id == "remaining");
+    floor.fold(Theory::of_no_fault(*declared), |theory, design| theory.and(Suspect::Design(design)))
 }
 
 /// The key's own log, where no model knows how its lifetime is worked out.

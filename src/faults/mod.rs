@@ -25,7 +25,7 @@ mod theory;
 mod waiters;
 mod windows;
 
-pub use catalogue::{Family, all, caught_by, families};
+pub use catalogue::{all, caught_by, families};
 #[cfg(feature = "internals")]
 pub use diagnosis::diagnose;
 pub use diagnosis::{Diagnosis, examine};

@@ -57,17 +57,17 @@ const WAIT: &str = "divide the exact deficit by the rate, and round up";
 #[rustfmt::skip]
 static QUANTITIES: &[Quantity] = &[
     Quantity {
+        operations: &[&[Is, Plus, AtMost, CAPACITY]],
+        uses: &[&[(Earn, |b, f| b.earned = b.elapsed / SECOND / b.period * f(b.batch))]],
+        ..named("batch", "what one period earns", Tokens, "add refill_tokens for each period")
+    },
+    Quantity {
         operations: &[LINEAR, CLAMPS, ROUNDINGS, &[CAPACITY, Negated]],
         uses: &[
             &[(Earn, |b, f| b.earned = b.elapsed / SECOND * f(b.rate))],
             &[(Setup, |b, f| b.rate = f(b.rate)), (Retune, |b, f| b.rate = f(b.rate))],
         ],
         ..named("rate", "the refill rate", PerSecond, "use the rate as it is given")
-    },
-    Quantity {
-        operations: &[&[Is, Plus, AtMost, CAPACITY]],
-        uses: &[&[(Earn, |b, f| b.earned = b.elapsed / SECOND / b.period * f(b.batch))]],
-        ..named("batch", "what one period earns", Tokens, "add refill_tokens for each period")
     },
     Quantity {
         operations: &[&[Plus, Is], CLAMPS, ROUNDINGS],

@@ -13,7 +13,7 @@ const SAMPLE: (usize, usize) = (12, 24);
 const SHORTLIST: usize = 12;
 const FINALISTS: usize = 5;
 /// A case of more steps than this is in the sample only where there are not [`FEW`] others.
-const BRIEF: usize = 24;
+const BRIEF: usize = 32;
 const FEW: usize = 3;
 
 /// A theory, with its suspect's place in the order of preference.

@@ -29,8 +29,8 @@ const FEW: usize = 3;
 const LEAST_FOR_A_NUMBER: usize = 3;
 
 /// Adds one suspect at a time while each makes the model fit better. `None` if the result does not convince.
-pub(super) fn best_theory(seen: &[Exhibit<'_>], lab: &mut Lab<'_>) -> Option<Theory> {
-    let (mut theory, mut convincing) = (Theory::of_no_fault(*lab.traits()), None);
+pub(super) fn best_theory(mut theory: Theory, seen: &[Exhibit<'_>], lab: &mut Lab<'_>) -> Option<Theory> {
+    let mut convincing = None;
     while theory.suspects.len() < MOST_CAUSES
         && let Some(better) = best_addition(&theory, seen, lab, true)
     {

@@ -133,10 +133,10 @@ impl State {
         }
     }
 
-    /// Gives what was just written a lifetime.
+    /// Gives what was just written a lifetime, in whole milliseconds as stores do.
     pub fn live_for(&mut self, seconds: f64) {
         if self.writes {
-            self.expires_at = Some(self.now + seconds * SECOND);
+            self.expires_at = Some(self.now + ceil_to(seconds * 1e3, 1.0) * MILLISECOND);
         }
     }
 

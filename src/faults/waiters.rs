@@ -52,7 +52,8 @@ impl Model {
         }
         self.after(Stage::Sleep, b);
         // A sleep that never ends is cut at a century.
-        let woke = began + (b.wait.max(0.0).min(3e9) * SECOND).ceil();
+        let sleep = if b.wait.is_nan() { 0.0 } else { b.wait.clamp(0.0, 3e9) };
+        let woke = began + (sleep * SECOND).ceil();
         let is_served = woke <= waiter.cancel_at;
         self.refill(b, woke.min(waiter.cancel_at), waiter.cost);
         // Counted from when the tokens were due: with a coarse clock, some of them are not there yet.

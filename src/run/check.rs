@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+#[cfg(feature = "internals")]
 use super::counts::{Counts, Status};
 use super::power::Power;
 use super::unchecked::unchecked;
@@ -129,6 +130,7 @@ impl<'a> Checked<'a> {
         Self { hello, strictness, results, measured, symptoms, findings, stderr, notes }
     }
 
+    #[cfg(feature = "internals")]
     pub fn summary(&self) -> Counts {
         self.results.iter().map(Status::of).collect()
     }

@@ -17,7 +17,7 @@ pub fn describe_case(case: &Case) -> String {
 }
 
 /// The working of a case, as it should go.
-pub fn describe_working(case: &Case) -> String {
+fn describe_working(case: &Case) -> String {
     match &case.scenario {
         Scenario::Step(input, _) => indented(&decide(*input).working().join("\n")),
         Scenario::Validation(input, _) => {

@@ -227,12 +227,12 @@ fn simplest_failure(
 ) -> Result<Option<Counterexample>, DriverError> {
     let (began, traits) = (Instant::now(), driver.hello().traits);
     let mut failures: Vec<_> = results.iter().filter_map(|graded| Some((graded, graded.failure()?))).collect();
-    // The worst harm comes first, and a trace says more than a step case.
+    // The worst harm comes first, and plain requests say more than a step case or callers that wait.
     let rank = |case: &Case, failure: &Failure| {
         (
             matches!(failure, Failure::Broken(..)),
             Reverse(Harm::of(failure).rank()),
-            case.trace().is_none(),
+            case.trace().is_none() || case.suite.waits(),
             complexity(&case.scenario),
         )
     };

@@ -15,7 +15,7 @@ mod unchecked;
 
 pub use check::*;
 pub use counts::{Counts, Status};
-pub use describe::{describe_case, describe_failure, describe_symptom, describe_working};
+pub use describe::{describe_case, describe_failure, describe_symptom};
 #[cfg(feature = "internals")]
 pub use fuzz::fuzz;
 pub use fuzz::{Counterexample, Fuzzed, Plan, Setting, fuzz_in};

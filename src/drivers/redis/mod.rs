@@ -9,6 +9,7 @@ mod server;
 mod value;
 
 pub use client::WithRedis;
+#[cfg(feature = "internals")]
 pub use clock::Expiry;
 pub use script::Redis;
 #[cfg(feature = "internals")]
