@@ -122,7 +122,11 @@ impl WithRedis {
         let scenario = Scenario::Trace(Trace { runs: runs.collect(), ..trace.clone() });
         let case = Case { scenario, ..case.clone() };
         let Some(reply) = self.play(&[&case], &|_| ()).ok().and_then(|mut replies| replies.pop()) else { return false };
-        Graded::new(&case, reply, &self.hello().traits, Strictness::Tolerant).failure().is_none()
+        self.passes(&case, reply)
+    }
+
+    fn passes(&self, case: &Case, reply: Reply) -> bool {
+        Graded::new(case, reply, &self.hello().traits, Strictness::Tolerant).failure().is_none()
     }
 
     /// `step` is the one that went wrong; with none, the last that sent a command.
@@ -133,7 +137,11 @@ impl WithRedis {
         let mut paragraphs = vec![explain::commands(&log, step)];
         paragraphs.extend(explain::expiry(trace, &log, step).map(|expiry| expiry.to_string()));
         let race = log.iter().rfind(|served| served.step <= step && served.turn.is_some()).map(|served| served.step);
-        if let Some(race) = race.filter(|_| case.suite == Suite::Race && self.passes_without_races(case, trace)) {
+        // A race that went otherwise this time shows no cause.
+        let failed_again = !self.passes(case, reply.clone());
+        if let Some(race) =
+            race.filter(|_| case.suite == Suite::Race && failed_again && self.passes_without_races(case, trace))
+        {
             if race < step {
                 paragraphs.insert(0, explain::commands(&log, race));
             }

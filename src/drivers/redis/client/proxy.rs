@@ -82,8 +82,7 @@ impl Proxy {
                 Announcement::Race { callers } => self.race = Some(Race::new(callers, &self.history)),
                 Announcement::Done => {
                     let Some(race) = &mut self.race else { continue };
-                    race.done += 1;
-                    race.hear(&mut self.history);
+                    race.hear_done();
                     if race.is_over() {
                         self.end_race();
                     }

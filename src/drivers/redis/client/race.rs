@@ -16,11 +16,13 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(1);
 const LATER_PATIENCE: Duration = Duration::from_millis(300);
 /// The wait for more callers than the client has ever had under way.
 const SETTLING: Duration = Duration::from_millis(10);
-/// A silence of this length is callers sleeping before they try again.
+/// A silence of this length, from all but a round's winner, is callers sleeping before they try again.
 const BACKOFF: Duration = Duration::from_millis(25);
 /// Once a case's races have slept or lasted this long, callers that try again are served one at a time.
 const MOST_BACKOFF: Duration = Duration::from_secs(1);
 const MOST_CONTENTION: Duration = Duration::from_secs(5);
+/// A busy machine makes any race last, so that alone cuts no case short of this many rounds.
+const LEAST_ROUNDS: usize = 80;
 
 pub type Links = BTreeMap<u64, Link>;
 
@@ -31,21 +33,27 @@ pub struct History {
     width: Option<usize>,
     backoff: Duration,
     contention: Duration,
+    rounds: usize,
 }
 
 impl History {
     pub fn start_case(&mut self) {
         *self = Self { width: self.width, ..Self::default() };
     }
+
+    fn is_spent(&self) -> bool {
+        self.backoff > MOST_BACKOFF || (self.contention > MOST_CONTENTION && self.rounds > LEAST_ROUNDS)
+    }
 }
 
 pub struct Race {
     callers: usize,
-    pub done: usize,
+    done: usize,
     round: usize,
     /// As in [`History`], but lowered while callers stay away.
     width: usize,
     last_heard: Instant,
+    heard_since_round: usize,
     served: HashMap<Signature, usize>,
     /// Links in the order of their first command.
     order: Vec<u64>,
@@ -67,6 +75,7 @@ impl Race {
             round: 0,
             width: history.width.unwrap_or(callers),
             last_heard: Instant::now(),
+            heard_since_round: 0,
             served: HashMap::new(),
             order: Vec::new(),
             shared: BTreeSet::new(),
@@ -78,12 +87,21 @@ impl Race {
         self.done >= self.callers
     }
 
-    /// Notes a sign of life.
+    /// The winner of a round is done at once, whether or not the others sleep.
+    pub fn hear_done(&mut self) {
+        self.done += 1;
+        self.last_heard = Instant::now();
+    }
+
+    /// Notes that a caller has sent something.
     pub fn hear(&mut self, history: &mut History) {
         let silence = std::mem::replace(&mut self.last_heard, Instant::now()).elapsed();
         if self.round > 0 {
             history.contention += silence;
-            history.backoff += if silence >= BACKOFF { silence } else { Duration::ZERO };
+        }
+        self.heard_since_round += 1;
+        if self.round > 0 && self.heard_since_round <= 2 && silence >= BACKOFF {
+            history.backoff += silence;
         }
     }
 
@@ -96,7 +114,7 @@ impl Race {
         self.hear(history);
         turns.sort_by_cached_key(|(id, link)| (!reads.cover(&link.held), link.held[0].name.clone(), self.place(**id)));
         let retrying = self.served.values().any(|&times| times > self.callers);
-        if retrying && (history.backoff > MOST_BACKOFF || history.contention > MOST_CONTENTION) {
+        if retrying && history.is_spent() {
             // What has been served least is furthest on, as the holder of a lock is beside those who want it.
             turns.sort_by_key(|(_, link)| self.served.get(&link.held[0].signature()).copied());
             turns.truncate(1);
@@ -104,7 +122,10 @@ impl Race {
         for (id, link) in turns {
             self.serve(*id, link, relay, reads);
         }
+        history.contention += self.last_heard.elapsed();
+        (self.last_heard, self.heard_since_round) = (Instant::now(), 0);
         self.round += 1;
+        history.rounds += 1;
     }
 
     fn is_ready(&mut self, turns: &[(&u64, &mut Link)], history: &mut History) -> bool {
