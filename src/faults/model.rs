@@ -161,7 +161,7 @@ impl Model {
         let clock_tick = self.traits.clock_resolution_ns.filter(|&tick| tick > 1);
         (b.now, b.cost) = (clock_tick.map_or(now, |tick| floor_to(now, tick as f64)), cost);
         self.after(Stage::Request, b);
-        if b.expires_at.take_if(|&mut at| b.now > at || Some(at) <= b.written.map(|(_, last)| last)).is_some() {
+        if b.expires_at.take_if(|&mut at| b.now > at).is_some() {
             b.expire_after(0.0);
             b.tokens = b.wrong_start.unwrap_or(b.capacity);
         }

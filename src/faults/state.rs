@@ -135,8 +135,10 @@ impl State {
 
     /// Gives what was just written a lifetime, in whole milliseconds as stores do.
     pub fn live_for(&mut self, seconds: f64) {
+        // A lifetime of 0 is over at once.
+        let lifetime = if seconds > 0.0 { ceil_to(seconds * 1e3, 1.0) * MILLISECOND } else { f64::NEG_INFINITY };
         if self.writes {
-            self.expires_at = Some(self.now + ceil_to(seconds * 1e3, 1.0) * MILLISECOND);
+            self.expires_at = Some(self.now + lifetime);
         }
     }
 

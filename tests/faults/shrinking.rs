@@ -22,8 +22,8 @@ fn finds_every_fault_and_needs_at_most_four_steps_to_show_it() {
             Some(_) => {}
         }
     }
-    // Neither invalid inputs nor buckets that take centuries to fill are generated. Goldens catch both.
-    assert_eq!(missed, ["invalid-input-accepted", "wait-overflows-64-bits"]);
+    // Invalid inputs, buckets that take centuries to fill and hundreds of keys are not generated. Goldens catch those.
+    assert_eq!(missed, ["invalid-input-accepted", "wait-overflows-64-bits", "key-table-wiped"]);
     assert_eq!(long, [""; 0]);
 }
 
