@@ -52,13 +52,12 @@ impl fmt::Display for Measured {
 
 impl fmt::Display for Fits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stated = self.stated.to_string();
-        let per = stated.split_once('/').map_or("s", |(_, period)| period);
-        let per = match per {
-            "60s" => "min",
-            "3600s" => "h",
-            "86400s" => "day",
-            other => other,
+        let per = match self.stated.period_s() {
+            1 => "s".to_owned(),
+            60 => "min".to_owned(),
+            3600 => "h".to_owned(),
+            86_400 => "day".to_owned(),
+            seconds => format!("{seconds}s"),
         };
         let [slowest, fastest] = self.refill_rate.map(|rate| rate * self.stated.period.seconds());
         let rates = [to_four_digits(slowest, f64::floor), to_four_digits(fastest, f64::ceil)];

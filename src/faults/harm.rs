@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::core::{Output, Traits};
-use crate::corpus::{Failure, Graded, bounds};
+use crate::corpus::{Failure, Graded, Reply, bounds};
 use crate::grade::{Mismatch, Severity, Strictness};
 
 /// One way to fail. Its text is stored in baselines, so it never changes.
@@ -113,7 +113,7 @@ pub fn harms(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Ha
 pub fn harms_in_order(graded: &Graded<'_>, traits: &Traits, strictness: Strictness) -> Vec<Harm> {
     match graded.failure() {
         None => Vec::new(),
-        Some(Failure::Wrong(_)) => {
+        Some(Failure::Wrong(_)) if !matches!(graded.reply, Reply::Recorded(_)) => {
             let (answers, mut harms) = (graded.reply.answers(), Vec::new());
             for (step, (bounds, answer)) in bounds(graded.case, answers, traits, strictness).zip(answers).enumerate() {
                 // Only one wrong output is named, so each is taken out in turn.

@@ -157,7 +157,9 @@ impl<'a> Checked<'a> {
     }
 
     pub fn power(&self, is_known: &dyn Fn(&Graded<'_>) -> bool) -> Power {
-        Power::of(&self.hello, &self.results, is_known)
+        let Some(measured) = &self.measured else { return Power::of(&self.hello, &self.results, is_known) };
+        let gap = measured.undecided.clone().filter(|_| self.failures().all(is_known));
+        Power { gaps: gap.into_iter().collect(), ..Power::default() }
     }
 
     pub fn harms(&self, graded: &Graded<'_>) -> Harms {

@@ -46,7 +46,7 @@ impl<'a> Fit<'a> {
         if known.entries.is_empty() {
             return fit;
         }
-        fit.list(&known.entries, &checked.results, all);
+        fit.list(&known.entries, checked, all);
         let mut worst_by_reason = HashMap::new();
         for graded in checked.failures() {
             let id = graded.case.id.as_str();
@@ -74,8 +74,8 @@ impl<'a> Fit<'a> {
         self.listed.get(id).copied().filter(|_| !self.uncovered.contains_key(id))
     }
 
-    fn list(&mut self, entries: &'a [KnownFailure], results: &[Graded<'a>], all: &[&Case]) {
-        let verdicts: HashMap<_, _> = results.iter().map(|graded| (graded.case.id.as_str(), graded)).collect();
+    fn list(&mut self, entries: &'a [KnownFailure], checked: &Checked<'a>, all: &[&Case]) {
+        let verdicts: HashMap<_, _> = checked.results.iter().map(|graded| (graded.case.id.as_str(), graded)).collect();
         // The cases that each id stands for: itself, and its other forms. This spares a scan for each entry.
         let mut forms: HashMap<&str, Vec<&str>> = HashMap::new();
         for case in all {
@@ -89,7 +89,9 @@ impl<'a> Fit<'a> {
             let id = entry.pattern.to_string();
             let scan = || all.iter().map(|case| &*case.id).filter(|id| entry.pattern.matches(id)).collect();
             let matched: Vec<_> = forms.get(id.as_str()).cloned().unwrap_or_else(scan);
-            let ran: Vec<_> = matched.iter().filter_map(|id| verdicts.get(id).copied()).collect();
+            let mut ran: Vec<_> = matched.iter().filter_map(|id| verdicts.get(id).copied()).collect();
+            // On a real clock a case may be skipped by chance, which is no evidence.
+            ran.retain(|graded| checked.measured.is_none() || !matches!(graded.grade, Grade::Skip(_)));
             let named = verdicts.get(id.as_str()).map(|graded| &graded.grade);
             let stale = staleness(matched.len(), &ran, named);
             for graded in ran.into_iter().filter(|graded| graded.failure().is_some()) {

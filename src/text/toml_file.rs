@@ -67,7 +67,13 @@ impl TomlFile {
         let pasted = line.contains(['“', '”', '‘', '’', '\u{a0}']);
         let hint = if pasted { "; this line has curly quotes or a no-break space" } else { "" };
         let table = self.text.lines().take(index).filter(|line| line.trim_start().starts_with('[')).last();
-        let shown = excerpt(&without_values(line, table.unwrap_or_default()));
+        // A line inside a long string has no key to tell whether it is secret.
+        let is_open = |quotes| self.text.lines().take(index).flat_map(|line| line.matches(quotes)).count() % 2 == 1;
+        let shown = if ["\"\"\"", "'''"].into_iter().any(is_open) {
+            "...".to_owned()
+        } else {
+            excerpt(&without_values(line, table.unwrap_or_default()))
+        };
         let message = format!("{}:{}: {message}{hint}\n  {shown}", self.path.display(), index + 1);
         TomlError { line: line.to_owned(), ..message.into() }
     }

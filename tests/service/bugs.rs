@@ -52,7 +52,8 @@ const RIGHT_HEADERS: [(&str, Headers); 3] = [
     ("dates_by_a_clock_that_is_an_hour_fast", |State { left, wait, fill, now }| {
         let (now, full_ms) = (now + 3600.0, ((now + 3600.0 + fill) * 1e3).round());
         format!(
-            "Date: {}\nRetry-After: {}\nX-RateLimit-Reset: {}\nX-Rate-Limit-Reset: {full_ms}\nRateLimit-Remaining: {left:.2}\n",
+            "Date: {}\nRetry-After: {}\nX-RateLimit-Reset: {}\nX-Rate-Limit-Reset: {full_ms}\nRateLimit-Remaining: {left:.2}\n\
+             RateLimit: \"a\";r=50;t=30, \"b\";r=90\n",
             http_date(now),
             http_date(now + wait),
             (now + fill).floor(),

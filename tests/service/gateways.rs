@@ -129,7 +129,7 @@ fn traefik_passes_under_defaults() {
 }
 
 fn traefik_forgets_a_slower_bucket() {
-    let (traefik, flags) = (Gateway::traefik(20, 100), format!("--capacity 20 --rate 100/min {KEYED} --time 12"));
+    let (traefik, flags) = (Gateway::traefik(20, 100), format!("--capacity 20 --rate 100/min {KEYED} --time 20"));
     check_fails(&traefik.url, &flags, "bucket-forgotten");
     check(&traefik.url, &format!("{flags} --max-idle 1"), 0);
 }

@@ -7,6 +7,7 @@ macro_rules! trials {
 
 mod bugs;
 mod gateways;
+mod known;
 mod middleware;
 mod requests;
 #[path = "../support/mod.rs"]
@@ -73,6 +74,6 @@ fn assert_measured(report: &Value, capacity: f64, per_second: f64) {
 fn main() -> ExitCode {
     let arguments = Arguments::from_args();
     let arguments = Arguments { test_threads: arguments.test_threads.or(Some(SIDE_BY_SIDE)), ..arguments };
-    let trials = [gateways::trials(), verdicts::trials(), bugs::trials(), requests::trials()];
+    let trials = [gateways::trials(), verdicts::trials(), known::trials(), bugs::trials(), requests::trials()];
     libtest_mimic::run(&arguments, trials.into_iter().flatten().collect()).exit_code()
 }

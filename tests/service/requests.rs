@@ -110,6 +110,7 @@ fn mistakes_are_named_before_anything_is_sent() {
         ("url = 'URL'\nkey_header = 'K'", "goes with `service`"),
         ("service = 'URL'\nheaders = 'Cookie: hunter2'", "write headers ="),
         ("service = 'URL'\nheaders = { X-Tenant = 'hunter2', }}", "bucketproof.toml"),
+        ("service = 'URL'\nbody = \"\"\"\nhunter2 \\q\n\"\"\"", "bucketproof.toml:5"),
         ("service = 'URL'\ndenial_status = 'busy'", "wrong `denial_status`"),
     ] {
         let config = format!("[[implementation]]\nname = 'api'\n{}\n", keys.replace("URL", &served.url));

@@ -31,17 +31,14 @@ impl<'a> Tested<'a> {
             // All that was chosen has drifted, or is another implementation's.
             [] => Power::default(),
             results if is_partial => Power::of_part(results),
-            _ => match &checked.measured {
-                Some(measured) => Power { gaps: measured.undecided.iter().cloned().collect(), ..Power::default() },
-                None => checked.power(&|graded| known.cover(graded).is_some()),
-            },
+            _ => checked.power(&|graded| known.cover(graded).is_some()),
         };
         Self { name, attempt, implementation, all, known, power }
     }
 
     /// Whether it is a service whose timing showed too little, which is no fault of its limiter.
     pub fn is_undecided(&self) -> bool {
-        self.implementation.source.is_service() && !self.power.gaps.is_empty()
+        self.implementation.source.is_service() && !self.power.gaps.is_empty() && self.counts().known_failures == 0
     }
 
     /// Whether what ran is a sample that `init` wrote.

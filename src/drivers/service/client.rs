@@ -90,7 +90,7 @@ impl Client {
         self.is_nginx.load(Ordering::Relaxed)
     }
 
-    /// A key that no earlier run has used, and that differs for each `number`.
+    /// A key that differs for each `number`, and at random from run to run.
     pub fn fresh_key(&self, number: usize) -> String {
         let is_address = |name: &String| ADDRESS_HEADERS.iter().any(|known| name.eq_ignore_ascii_case(known));
         if self.options.headers.iter().any(|(name, value)| value == KEY && is_address(name)) {

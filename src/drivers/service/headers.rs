@@ -38,11 +38,12 @@ pub(super) fn claims(headers: &HeaderMap, took: Duration, ignored: &[String]) ->
     let local = || SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, |since| since.as_secs_f64().floor());
     let reader = Reader { now: only("Date").and_then(date).unwrap_or_else(local), took: took.as_secs_f64() };
     let plain = PLAIN.into_iter().filter_map(|(header, subject)| reader.claim(header, subject, only(header)?));
-    let draft = only("RateLimit").into_iter().flat_map(|text| {
-        let fields =
-            [(Subject::Remaining, ["r", "remaining"]), (Subject::Reset, ["t", "reset"]), (LIMIT, ["q", "limit"])];
-        fields.map(|(subject, names)| reader.claim("RateLimit", subject, parameter(text, &names)?))
-    });
+    let draft =
+        only("RateLimit").filter(|text| !(text.contains(';') && text.contains(','))).into_iter().flat_map(|text| {
+            let fields =
+                [(Subject::Remaining, ["r", "remaining"]), (Subject::Reset, ["t", "reset"]), (LIMIT, ["q", "limit"])];
+            fields.map(|(subject, names)| reader.claim("RateLimit", subject, parameter(text, &names)?))
+        });
     let policy = only("RateLimit-Policy").filter(|text| !text.contains(',')).and_then(|text| {
         let window_s = parameter(text, &["w"]).and_then(number);
         let limit = parameter(text, &["q"]).or(text.split(';').next())?;

@@ -12,6 +12,9 @@ use crate::core::Quota;
 use crate::corpus::{Case, Exchange, MAX_STEPS, Reply, Subject, Suite};
 use crate::drivers::{Fits, Measured};
 
+const TOO_LITTLE_LEFT: &str =
+    "the cases that did not fail are too few to show this quota.\nMend the limiter, or the quota.";
+
 pub(super) struct Run<'a> {
     pub options: &'a ServiceOptions,
     pub quota: Quota,
@@ -28,8 +31,13 @@ impl Run<'_> {
         let (quota, seconds) = (self.quota, self.seconds);
         let recordings: Vec<_> = self.attempts.iter().map(|attempt| &attempt.recording).collect();
         let fits = measure(&recordings, quota).filter(|_| self.exchanges().next().is_some());
-        let is_right = recordings.iter().all(|recording| recording.wrong_verdict(quota, |_| true).is_none());
-        let undecided = self.doubt(fits).filter(|_| is_right).map(|doubt| format!("{doubt}\n{}", self.advice()));
+        let mut right = recordings.clone();
+        right.retain(|recording| recording.wrong_verdict(quota, |_| true).is_none());
+        let undecided = if right.len() == recordings.len() {
+            self.doubt(fits).map(|doubt| format!("{doubt}\n{}", self.advice()))
+        } else {
+            self.doubt(measure(&right, quota)).map(|_| TOO_LITTLE_LEFT.to_owned())
+        };
         let ids = self.attempts.iter().map(|attempt| self.cases[attempt.index].id.as_str());
         let causes = Evidence { cases: ids.zip(recordings).collect(), quota, fits, seconds }.causes();
         Measured { requests: self.exchanges().count(), fits, undecided, causes, unchecked: self.unchecked() }
