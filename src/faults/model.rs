@@ -209,7 +209,7 @@ impl Model {
         } else {
             self.traits.balance_resolution.map(Positive::get)
         };
-        let shown = |tokens: f64| unit.map_or(tokens, |unit| floor_to(tokens, unit));
+        let shown = |tokens: f64| unit.map_or(tokens, |unit| floor_to(tokens + 1e-11, unit));
         b.remaining = shown(b.remaining);
         if b.wait_unit > 0.0 {
             (b.wait, b.reset) = (ceil_to(b.wait, b.wait_unit), ceil_to(b.reset, b.wait_unit));

@@ -36,7 +36,7 @@ const FILES: [Refusal; 16] = [
         "over the limit of 4 MiB",
     ),
     ("binding", "bucketproof check --redis /dev/zero", 2, "over the limit of 4 MiB"),
-    ("log_of_zeros", "bucketproof size --rate 1 /dev/zero", 2, "must be CSV or JSON Lines"),
+    ("log_of_zeros", "bucketproof size --rate 1 /dev/zero", 2, "must be text"),
     ("log_row", "(echo time; echo 1; forever 1) | bucketproof size --rate 1", 2, "over the limit of 1 MiB"),
     ("log_quote", r#"(echo time; echo 1; echo '"'; yes 1) | bucketproof size --rate 1"#, 2, "over the limit of 1 MiB"),
     ("log_json_row", r#"(echo '{"time":1}'; forever '[') | bucketproof size --rate 1"#, 2, "over the limit of 1 MiB"),
