@@ -157,7 +157,9 @@ impl<'a> Envelope<'a> {
         self.plain = self.plain.capped(self.capacity).less(spent - written_off);
         self.balance = self.balance.less(spent - written_off);
         // That it was admitted shows that the tokens were there, which is all that is known of a log's first balance.
-        self.plain.low = self.plain.low.max(least_left - self.slack()).min(self.plain.high);
+        // The slow bucket stands at the end of the span, so it may rightly hold more than the fast one does at its start.
+        let fast_at_end = self.plain.high + self.latest.high.since(self.latest.low) * self.pace.fastest;
+        self.plain.low = self.plain.low.max(least_left - self.slack()).min(fast_at_end);
         self.balance.low = self.balance.low.max(least_left).min(self.balance.high);
         self.whole &= is_whole(cost);
         if let Some(rounding) = self.timestamp_rounding(cost).map(|rounding| rounding * f64::from(count)) {

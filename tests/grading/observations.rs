@@ -54,6 +54,12 @@ fn a_time_in_a_span_demands_only_what_holds_throughout() {
 }
 
 #[test]
+fn one_slow_answer_does_not_blur_later_ones() {
+    let after_a_slow_one = |next| accepted(Start::Full, false, &[at(0.0, 2.0, true), (0.1, 1.0, 1.0, true), next])[2];
+    assert!(after_a_slow_one(at(1.9, 1.0, false)) && !after_a_slow_one(at(2.1, 1.0, false)));
+}
+
+#[test]
 fn grading_carries_on_after_a_violation() {
     let seen = [at(0.0, 2.0, true), at(0.0, 2.0, true), at(1.1, 1.0, true), at(1.1, 1.0, true), at(3.0, 1.0, false)];
     assert_eq!(accepted(Start::Full, false, &seen), [true, false, true, false, false]);
