@@ -22,12 +22,12 @@ pub struct Case {
     pub anchor: bool,
     /// Whether its file marks it as `exact_only`. See [`Case::is_exact_only`].
     pub marked_exact_only: bool,
-    pub scenario: Scenario,
+    pub content: Content,
 }
 
 /// What a case asks, with the expectation that its file stores, if any.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Scenario {
+pub enum Content {
     Step(Input, Option<Outcome>),
     Validation(BadInput, Option<ExpectedField>),
     Trace(Trace),
@@ -55,9 +55,9 @@ pub struct ExpectedField {
 }
 
 impl Case {
-    pub fn new(id: impl Into<String>, suite: Suite, why: impl Into<String>, scenario: Scenario) -> Self {
+    pub fn new(id: impl Into<String>, suite: Suite, why: impl Into<String>, content: Content) -> Self {
         let (id, why) = (id.into(), why.into());
-        Self { id, suite, why, tags: Vec::new(), source: None, anchor: false, marked_exact_only: false, scenario }
+        Self { id, suite, why, tags: Vec::new(), source: None, anchor: false, marked_exact_only: false, content }
     }
 
     pub fn group(&self) -> &str {
@@ -66,7 +66,7 @@ impl Case {
 
     /// Its trace, unless it is a step or validation case.
     pub fn trace(&self) -> Option<&Trace> {
-        if let Scenario::Trace(trace) = &self.scenario { Some(trace) } else { None }
+        if let Content::Trace(trace) = &self.content { Some(trace) } else { None }
     }
 
     /// Whether it is a step case turned into a trace, and so is in no file.
@@ -88,10 +88,10 @@ impl Case {
     pub fn is_exact_only(&self) -> bool {
         let extreme = |value: f64| value != 0.0 && !(1e-15..=MAX_WHOLE as f64).contains(&value);
         self.marked_exact_only
-            || match &self.scenario {
-                Scenario::Step(input, _) => input.values().into_iter().any(extreme),
-                Scenario::Validation(..) => false,
-                Scenario::Trace(trace) => {
+            || match &self.content {
+                Content::Step(input, _) => input.values().into_iter().any(extreme),
+                Content::Validation(..) => false,
+                Content::Trace(trace) => {
                     trace.quotas().any(|quota| extreme(quota.capacity.get()) || extreme(quota.refill_rate.per_second()))
                         || trace.costs().any(|cost| extreme(cost.get()))
                 }
@@ -100,7 +100,7 @@ impl Case {
 
     /// This step case as drain, wait, take, if a trace can say exactly that.
     pub(super) fn as_trace(&self) -> Option<Self> {
-        let Scenario::Step(input, _) = &self.scenario else { return None };
+        let Content::Step(input, _) = &self.content else { return None };
         if input.tokens.get() > input.capacity.get() {
             return None;
         }
@@ -121,7 +121,7 @@ impl Case {
             suite: Suite::Trace,
             anchor: false,
             marked_exact_only: self.is_exact_only(),
-            scenario: Scenario::Trace(trace),
+            content: Content::Trace(trace),
             ..self.clone()
         })
     }
@@ -138,4 +138,9 @@ pub(super) fn check_id_and_why(id: &str, why: &str) -> Result<(), String> {
         return Err("needs a \"why\"".to_owned());
     }
     Ok(())
+}
+
+/// An id less what follows its `@`: that of the step case or the scenario that it was made from.
+pub fn base_id(id: &str) -> &str {
+    id.split_once('@').map_or(id, |(base, _)| base)
 }

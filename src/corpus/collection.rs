@@ -9,7 +9,7 @@ use super::case::Case;
 use super::error::CorpusError;
 use super::file::{GoldenFile, files_under, holds_scenarios, is_golden, read_text};
 use super::pattern::IdPattern;
-use super::scenarios::QuotaScenario;
+use super::scenarios::Scenario;
 use super::total::Total;
 use crate::core::Quota;
 
@@ -22,7 +22,7 @@ pub struct Corpus {
     files: HashMap<String, PathBuf>,
     total: Total,
     /// The user's. The built-in ones are read only when they are played.
-    scenarios: Vec<QuotaScenario>,
+    scenarios: Vec<Scenario>,
 }
 
 impl Corpus {
@@ -40,7 +40,7 @@ impl Corpus {
         let mut corpus =
             Self::from_files(of_cases.iter().map(|path| GoldenFile::read(path)).collect::<Result<_, _>>()?)?;
         for path in of_scenarios {
-            corpus.scenarios.extend(QuotaScenario::parse(&path, &read_text(&path)?)?);
+            corpus.scenarios.extend(Scenario::parse(&path, &read_text(&path)?)?);
         }
         if corpus.cases.is_empty() && corpus.scenarios.is_empty() {
             return Err(CorpusError::Empty(folder.to_owned()));
@@ -52,7 +52,7 @@ impl Corpus {
     pub fn at_quotas(&self, quotas: &[Quota]) -> Result<Self, CorpusError> {
         let mut scenarios = Vec::new();
         for (path, text) in embedded_files().filter(|(path, _)| holds_scenarios(path)) {
-            scenarios.extend(QuotaScenario::parse(&path, text)?);
+            scenarios.extend(Scenario::parse(&path, text)?);
         }
         let mut played = Self::default();
         for (&quota, scenario) in

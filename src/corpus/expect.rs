@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::case::{Case, ExpectedField, Scenario};
+use super::case::{Case, Content, ExpectedField};
 use super::replay::Played;
 use super::trace::{Expected, StepRun};
 use crate::core::{Action, Answer, NonNegative, Verdict, decide};
@@ -33,10 +33,10 @@ impl Case {
     /// This case with every expected value as the core gives it.
     pub fn regenerated(&self) -> Self {
         let mut case = self.clone();
-        match &mut case.scenario {
-            Scenario::Step(input, expect) => *expect = Some(decide(*input).outcome),
-            Scenario::Validation(input, expect) => *expect = Some(ExpectedField { field: input.field() }),
-            Scenario::Trace(trace) => {
+        match &mut case.content {
+            Content::Step(input, expect) => *expect = Some(decide(*input).outcome),
+            Content::Validation(input, expect) => *expect = Some(ExpectedField { field: input.field() }),
+            Content::Trace(trace) => {
                 let original = trace.clone();
                 let mut played = original.play();
                 for run in &mut trace.runs {
@@ -63,10 +63,10 @@ impl Case {
     }
 
     fn expectations(&self) -> Vec<Value> {
-        match &self.scenario {
-            Scenario::Step(_, expect) => vec![serde_json::json!(expect)],
-            Scenario::Validation(_, expect) => vec![serde_json::json!(expect)],
-            Scenario::Trace(trace) => trace.runs.iter().map(|run| serde_json::json!(run.expect)).collect(),
+        match &self.content {
+            Content::Step(_, expect) => vec![serde_json::json!(expect)],
+            Content::Validation(_, expect) => vec![serde_json::json!(expect)],
+            Content::Trace(trace) => trace.runs.iter().map(|run| serde_json::json!(run.expect)).collect(),
         }
     }
 }

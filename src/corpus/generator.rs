@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::case::{Case, Scenario};
+use super::case::{Case, Content};
 use super::scope::outside_traits;
 use super::suite::Suite;
 use super::trace::{StepRun, Trace};
@@ -164,17 +164,17 @@ impl Generator {
 
     fn waiter(&mut self, suite: Suite, aim: &Aim, cost: Positive, at: u64) -> Action {
         let cost = if cost.get() > aim.capacity { self.amount(aim.capacity, aim.whole) } else { cost };
-        let patience = (suite == Suite::Queue && self.one_in(3)).then(|| self.gap(aim, cost.get()).max(1));
-        let cancel_at = patience.map(|patience| at + patience).filter(|&at| at < FINE_TIMES_END);
+        let cancel_after = (suite == Suite::Queue && self.one_in(3)).then(|| self.gap(aim, cost.get()).max(1));
+        let cancel_at = cancel_after.map(|cancel_after| at + cancel_after).filter(|&at| at < FINE_TIMES_END);
         Action::Acquire { cost, cancel_at: cancel_at.map(|at| Nanos(at * 1000)) }
     }
 
     fn case(&mut self, suite: Suite) -> Case {
-        let scenario =
-            if suite == Suite::Step { Scenario::Step(self.step(), None) } else { Scenario::Trace(self.trace(suite)) };
+        let content =
+            if suite == Suite::Step { Content::Step(self.step(), None) } else { Content::Trace(self.trace(suite)) };
         let id = ["fuzz/seed-", itoa::Buffer::new().format(self.seed), "-case-", itoa::Buffer::new().format(self.made)]
             .concat();
-        Case::new(id, suite, "A generated case.", scenario)
+        Case::new(id, suite, "A generated case.", content)
     }
 
     fn trace(&mut self, suite: Suite) -> Trace {

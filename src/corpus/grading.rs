@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::case::{Case, Scenario};
+use super::case::{Case, Content};
 use super::queue;
 use super::replay::Design;
 use super::reply::{Breakage, Reply, check_shape};
@@ -68,10 +68,10 @@ fn name(field: Option<&str>) -> String {
 }
 
 pub fn grade(case: &Case, reply: &Reply, traits: &Traits, strictness: Strictness) -> Grade {
-    Grade::Fail(match (reply, &case.scenario) {
+    Grade::Fail(match (reply, &case.content) {
         (Reply::Unsupported(why), _) => return Grade::Skip(why.clone()),
         (Reply::Broken(broken), _) => Failure::Broken(broken.kind, broken.problem.clone()),
-        (Reply::Invalid(field), Scenario::Validation(input, _)) => {
+        (Reply::Invalid(field), Content::Validation(input, _)) => {
             match (field.as_deref(), input.field().map(Field::name)) {
                 (named, due) if named == due => return Grade::Pass,
                 (named, due) => {
@@ -86,7 +86,7 @@ pub fn grade(case: &Case, reply: &Reply, traits: &Traits, strictness: Strictness
             Some((mismatch, _)) => Failure::Wrong(mismatch),
             None => return Grade::Pass,
         },
-        (Reply::Answers(_), Scenario::Validation(input, _)) => Failure::Accepted(input.field()),
+        (Reply::Answers(_), Content::Validation(input, _)) => Failure::Accepted(input.field()),
         (Reply::Answers(answers), _) => match check_shape(answers, case) {
             Err(problem) => Failure::Broken(Breakage::Malformed, problem),
             Ok(()) => {
@@ -126,9 +126,9 @@ pub fn bounds<'a>(
     let epoch = case.trace().map(|trace| Seconds(trace.epoch_s as f64));
     let terms = Terms::new(traits, strictness);
     let terms = Terms { epoch: epoch.unwrap_or(terms.epoch), ..terms };
-    let all_at_once = match (&case.scenario, answers) {
-        (Scenario::Step(input, _), [answer]) => vec![Grader::step(input, answer, terms)],
-        (Scenario::Trace(trace), _) if case.suite == Suite::Queue => queue::bounds(trace, answers, terms),
+    let all_at_once = match (&case.content, answers) {
+        (Content::Step(input, _), [answer]) => vec![Grader::step(input, answer, terms)],
+        (Content::Trace(trace), _) if case.suite == Suite::Queue => queue::bounds(trace, answers, terms),
         _ => Vec::new(),
     };
     let of_trace = case.trace().filter(|_| case.suite != Suite::Queue).into_iter().flat_map(move |trace| {

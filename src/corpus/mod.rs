@@ -22,7 +22,7 @@ mod suite;
 mod total;
 mod trace;
 
-pub use case::{BadInput, Case, ExpectedField, Scenario};
+pub use case::{BadInput, Case, Content, ExpectedField, base_id};
 pub use collection::Corpus;
 pub use error::CorpusError;
 pub use file::GoldenFile;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::case::base_id;
 use super::error::CorpusError;
 
 /// An id, a group, or a glob such as `*/fast-*`. What matches an id matches its forms after an `@` too.
@@ -12,7 +13,7 @@ pub struct IdPattern(glob::Pattern);
 impl IdPattern {
     pub fn matches(&self, id: &str) -> bool {
         let group = id.split('/').next();
-        [Some(id), id.split('@').next(), group].into_iter().flatten().any(|name| self.0.matches(name))
+        [Some(id), Some(base_id(id)), group].into_iter().flatten().any(|name| self.0.matches(name))
     }
 }
 

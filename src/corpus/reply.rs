@@ -6,7 +6,7 @@ mod recording;
 pub use claim::{Claim, Subject};
 pub use recording::{Exchange, Recording};
 
-use super::case::{Case, Scenario};
+use super::case::{Case, Content};
 use super::suite::Suite;
 use crate::core::{Action, Answer, Output, decide};
 
@@ -48,10 +48,10 @@ impl Reply {
 
     /// The core's reply.
     pub fn exact(case: &Case) -> Self {
-        match &case.scenario {
-            Scenario::Step(input, _) => Self::Answers(vec![decide(*input).outcome.into()]),
-            Scenario::Validation(input, _) => Self::Invalid(input.field().map(|field| field.to_string())),
-            Scenario::Trace(trace) => Self::Answers(trace.play().map(|played| played.answer).collect()),
+        match &case.content {
+            Content::Step(input, _) => Self::Answers(vec![decide(*input).outcome.into()]),
+            Content::Validation(input, _) => Self::Invalid(input.field().map(|field| field.to_string())),
+            Content::Trace(trace) => Self::Answers(trace.play().map(|played| played.answer).collect()),
         }
     }
 

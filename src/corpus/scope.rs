@@ -2,25 +2,25 @@
 
 use std::collections::HashSet;
 
-use super::case::{Case, Scenario};
+use super::case::{Case, Content};
 use super::trace::Trace;
 use crate::core::{Positive, Rate, Traits};
 
 /// How `case` lies outside what these traits can express, if it does.
 pub fn outside_traits(case: &Case, traits: &Traits) -> Option<&'static str> {
-    match &case.scenario {
-        Scenario::Validation(..) => None,
-        Scenario::Step(input, _) => {
+    match &case.content {
+        Content::Validation(..) => None,
+        Content::Step(input, _) => {
             let period_s =
                 traits.max_period_s.and_then(|_| Rate::from_per_second(input.refill_rate)).map(Rate::period_s);
             outside_quota(input.capacity.get(), input.refill_rate.get(), period_s.unwrap_or(1), traits)
                 .or_else(|| outside_cost(input.request_count.get(), traits))
                 .or_else(|| over(traits.max_idle_s, || input.elapsed.get(), TOO_LONG_IDLE))
         }
-        Scenario::Trace(_) if case.is_for_unit_cost_alone() && !traits.unit_cost => {
+        Content::Trace(_) if case.is_for_unit_cost_alone() && !traits.unit_cost => {
             Some("a long form, for limiters that take no cost; the short form runs")
         }
-        Scenario::Trace(trace) => {
+        Content::Trace(trace) => {
             let mut quotas = trace.quotas().map(|quota| (quota.capacity.get(), quota.refill_rate));
             quotas
                 .find_map(|(capacity, rate)| outside_quota(capacity, rate.per_second(), rate.period_s(), traits))

@@ -1,15 +1,15 @@
 //! Cases one move simpler than a given one, and what simpler means.
 
-use super::case::Scenario;
+use super::case::Content;
 use super::trace::{StepRun, Trace};
 use crate::core::{Action, Input, Nanos, Number, Positive, Quota, Rate};
 
 /// Smaller is simpler: the fewest steps, then the fewest digits, then the smallest numbers.
-pub fn complexity(scenario: &Scenario) -> (usize, usize, u64) {
-    let (steps, numbers) = match scenario {
-        Scenario::Step(input, _) => (1, input.values().to_vec()),
-        Scenario::Validation(..) => (1, Vec::new()),
-        Scenario::Trace(trace) => {
+pub fn complexity(content: &Content) -> (usize, usize, u64) {
+    let (steps, numbers) = match content {
+        Content::Step(input, _) => (1, input.values().to_vec()),
+        Content::Validation(..) => (1, Vec::new()),
+        Content::Trace(trace) => {
             let quota = |quota: Quota| {
                 [quota.capacity.get(), quota.refill_rate.tokens() as f64, quota.refill_rate.period_s() as f64]
             };
@@ -35,25 +35,25 @@ pub fn complexity(scenario: &Scenario) -> (usize, usize, u64) {
 }
 
 /// Scenarios near this one. Not all are valid, or simpler.
-pub fn neighbours(scenario: &Scenario) -> Vec<Scenario> {
-    match scenario {
-        Scenario::Step(input, _) => {
+pub fn neighbours(content: &Content) -> Vec<Content> {
+    match content {
+        Content::Step(input, _) => {
             let changed = |(index, value)| {
                 let mut values = input.values();
                 values[index] = value;
                 let [capacity, rate, tokens, elapsed, cost] = values;
-                Input::new(capacity, rate, tokens, elapsed, cost).ok().map(|input| Scenario::Step(input, None))
+                Input::new(capacity, rate, tokens, elapsed, cost).ok().map(|input| Content::Step(input, None))
             };
             let choices = |(index, value)| rounder(value).into_iter().map(move |value| (index, value));
             input.values().into_iter().enumerate().flat_map(choices).filter_map(changed).collect()
         }
-        Scenario::Validation(..) => Vec::new(),
-        Scenario::Trace(trace) => {
+        Content::Validation(..) => Vec::new(),
+        Content::Trace(trace) => {
             let usual_epoch = Trace { epoch_s: Trace::EPOCHS[0], ..trace.clone() };
             [vec![usual_epoch], fewer_steps(trace), rounder_steps(trace), rounder_quota(trace)]
                 .into_iter()
                 .flatten()
-                .map(Scenario::Trace)
+                .map(Content::Trace)
                 .collect()
         }
     }

@@ -10,7 +10,7 @@ use super::child::check_interrupt;
 use super::driver::{Driver, DriverError, hide_in};
 use super::protocol::{DECIDE_PATH, Hello};
 use crate::core::Traits;
-use crate::corpus::{Breakage, Case, Reply, Scenario, Suite};
+use crate::corpus::{Breakage, Case, Content, Reply, Suite};
 use crate::text::{Secrets, excerpt, without_bom, without_secrets};
 
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
@@ -85,7 +85,7 @@ impl Http {
     fn post(&mut self, body: &str) -> Result<Response, ureq::Error> {
         let began = Instant::now();
         // Connecting runs out of time first, which tells a host that is not there from one that hangs.
-        let (whole, connecting) = (Some(self.patience()), Some(self.patience() / 2));
+        let (whole, connecting) = (Some(self.reply_timeout()), Some(self.reply_timeout() / 2));
         let request = self.agent.post(&self.url).content_type("application/json").config();
         let response =
             request.timeout_global(whole).timeout_connect(connecting).build().send(body).and_then(|mut response| {
@@ -102,7 +102,7 @@ impl Http {
     }
 
     /// Once it is known to hang, there is no need to wait the whole timeout each time.
-    fn patience(&self) -> Duration {
+    fn reply_timeout(&self) -> Duration {
         match self.slowest_response {
             Some(slowest) if self.hangs > 0 => self.timeout.min(SHORTEST_TIMEOUT.max(slowest * 5)),
             _ => self.timeout,
@@ -116,18 +116,20 @@ impl Http {
                 format!("not sent, since the endpoint has hung {} times", self.hangs),
             );
         }
-        let body = match &case.scenario {
-            Scenario::Step(input, _) => serde_json::to_string(input).expect("an input is five numbers"),
-            Scenario::Validation(input, _) => input.body.clone(),
-            Scenario::Trace(_) => return Reply::Unsupported("an endpoint keeps no state".to_owned()),
+        let body = match &case.content {
+            Content::Step(input, _) => serde_json::to_string(input).expect("an input is five numbers"),
+            Content::Validation(input, _) => input.body.clone(),
+            Content::Trace(_) => return Reply::Unsupported("an endpoint keeps no state".to_owned()),
         };
-        let patience = self.patience();
+        let reply_timeout = self.reply_timeout();
         match self.post(&body) {
             Ok(response) => {
                 self.was_limited |= response.status == StatusCode::TOO_MANY_REQUESTS;
                 response.reply_to(case).unwrap_or_else(|problem| Reply::broken(Breakage::Malformed, problem))
             }
-            Err(ureq::Error::Timeout(_)) => Reply::broken(Breakage::Hang, format!("no whole response in {patience:?}")),
+            Err(ureq::Error::Timeout(_)) => {
+                Reply::broken(Breakage::Hang, format!("no whole response in {reply_timeout:?}"))
+            }
             Err(error) => Reply::broken(Breakage::Crash, describe_error(&error)),
         }
     }

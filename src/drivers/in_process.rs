@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::driver::{Driver, DriverError};
 use super::protocol::Hello;
 use crate::core::{Action, Answer, Input, Quota, Traits};
-use crate::corpus::{Breakage, Case, Reply, Scenario, Suite, Trace};
+use crate::corpus::{Breakage, Case, Content, Reply, Suite, Trace};
 
 /// The bucket that a case asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,9 +82,9 @@ impl InProcess {
     }
 
     fn reply<L: Limiter>(case: &Case) -> Reply {
-        let answers = catch_unwind(|| match &case.scenario {
-            Scenario::Step(input, _) => L::step(*input).map(|answer| vec![answer]),
-            Scenario::Trace(trace) if !matches!(case.suite, Suite::Keys | Suite::Race | Suite::Queue) => {
+        let answers = catch_unwind(|| match &case.content {
+            Content::Step(input, _) => L::step(*input).map(|answer| vec![answer]),
+            Content::Trace(trace) if !matches!(case.suite, Suite::Keys | Suite::Race | Suite::Queue) => {
                 Self::play::<L>(trace)
             }
             _ => Err(format!("the {} suite needs an adapter", case.suite)),

@@ -10,7 +10,7 @@ use crate::core::{Number, Rate};
 pub struct Measured {
     pub requests: usize,
     /// The quotas that fit every verdict. `None` if no token bucket does.
-    pub fits: Option<Fits>,
+    pub fits: Option<QuotaRange>,
     /// Why a quota that is one token or 10% off might have passed too, and what to do about it.
     pub undecided: Option<String>,
     #[serde(skip)]
@@ -22,7 +22,7 @@ pub struct Measured {
 
 /// Each from the least to the most. An end that was not found is 0 or infinite, which JSON has as null.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Fits {
+pub struct QuotaRange {
     pub capacity: [f64; 2],
     /// In tokens a second.
     pub refill_rate: [f64; 2],
@@ -50,7 +50,7 @@ impl fmt::Display for Measured {
     }
 }
 
-impl fmt::Display for Fits {
+impl fmt::Display for QuotaRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let per = match self.stated.period_s() {
             1 => "s".to_owned(),

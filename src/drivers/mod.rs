@@ -19,5 +19,5 @@ pub mod service;
 
 pub use driver::{Driver, DriverError};
 pub use in_process::{InProcess, Limiter, Setup};
-pub use measured::{Fits, Measured, MeasuredCause};
+pub use measured::{Measured, MeasuredCause, QuotaRange};
 pub use protocol::{DECIDE_PATH, Hello, SentQuota, SentStep, write_request};

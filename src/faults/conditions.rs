@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::numbers::{amount, duration};
-use crate::corpus::{Case, Failure, Graded, Scenario, Suite};
+use crate::corpus::{Case, Content, Failure, Graded, Suite};
 
 const MOST_CONDITIONS: usize = 2;
 /// A condition is told if at most this share of all cases meets it, and failures would meet it by chance this seldom.
@@ -80,16 +80,16 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 
 impl Facts {
     fn of(case: &Case, steps: usize) -> Option<Self> {
-        match &case.scenario {
-            Scenario::Validation(..) => None,
-            Scenario::Step(input, _) => Some(Self {
+        match &case.content {
+            Content::Validation(..) => None,
+            Content::Step(input, _) => Some(Self {
                 rate: input.refill_rate.get(),
                 capacity: input.capacity.get(),
                 costs: vec![input.request_count.get()],
                 gaps: [input.elapsed.get()].into_iter().filter(|&gap| gap > 0.0).collect(),
                 keys: 0,
             }),
-            Scenario::Trace(trace) => {
+            Content::Trace(trace) => {
                 let steps = trace.steps().take(steps);
                 let times = || steps.clone().map(|step| step.at_ns);
                 let gaps = times()

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::by_suite;
 use super::cure::{advice, cure, is_cured};
-use super::evidence::{Exhibit, Fit};
+use super::evidence::{Agreement, Exhibit};
 use super::finding::Finding;
 use super::harm::Harm;
 use super::lab::Lab;
@@ -108,7 +108,9 @@ fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Find
     findings.retain(|finding| !is_sliver(finding.cases.len(), most));
     let model = theory.model();
     // A failure that the theory predicts, though not to the letter, is no ground for another cause.
-    open.retain(|it| theory.suspects.is_empty() || theory.excuses(it) || it.fit(&model, declared) != Fit::Different);
+    open.retain(|it| {
+        theory.suspects.is_empty() || theory.excuses(it) || it.fit(&model, declared) != Agreement::Different
+    });
     findings.extend(by_suite::findings(seen, &open));
     findings.extend(theory.suspects.is_empty().then(|| early_expiry(&open, lab)).flatten());
     findings.retain(|finding| !finding.cases.is_empty());

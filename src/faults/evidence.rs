@@ -18,7 +18,7 @@ pub(super) struct Exhibit<'a> {
 
 /// What one case says about one model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fit {
+pub(super) enum Agreement {
     /// The case failed, and the model gives the same answers throughout.
     Whole,
     /// The case failed, and the model gives the same answers up to and with the one that is shown as wrong.
@@ -31,7 +31,7 @@ pub(super) enum Fit {
     Refuted,
 }
 
-impl Fit {
+impl Agreement {
     pub fn explains(self) -> bool {
         matches!(self, Self::Whole | Self::UpToFailure)
     }
@@ -91,25 +91,25 @@ impl<'a> Exhibit<'a> {
         }
     }
 
-    pub fn fit(&self, model: &Model, declared: &Traits) -> Fit {
+    pub fn fit(&self, model: &Model, declared: &Traits) -> Agreement {
         if let Some(fit) = self.explanation(model) {
             return fit;
         }
         match (&self.failure, self.mismatch()) {
-            (None, _) if self.refutation(model, declared).is_some() => Fit::Refuted,
-            (_, Some(_)) if self.is_failed_by(model, declared) => Fit::Different,
-            _ => Fit::Silent,
+            (None, _) if self.refutation(model, declared).is_some() => Agreement::Refuted,
+            (_, Some(_)) if self.is_failed_by(model, declared) => Agreement::Different,
+            _ => Agreement::Silent,
         }
     }
 
     /// How the model explains its failure, if it does.
-    pub fn explanation(&self, model: &Model) -> Option<Fit> {
+    pub fn explanation(&self, model: &Model) -> Option<Agreement> {
         match self.failure.as_ref()? {
             Failure::Wrong(mismatch) => match self.parting(model) {
-                None => Some(Fit::Whole),
-                Some(parting) => (parting.step > mismatch.step).then_some(Fit::UpToFailure),
+                None => Some(Agreement::Whole),
+                Some(parting) => (parting.step > mismatch.step).then_some(Agreement::UpToFailure),
             },
-            Failure::Broken(..) => model.throws(&self.case).then_some(Fit::Whole),
+            Failure::Broken(..) => model.throws(&self.case).then_some(Agreement::Whole),
             Failure::Accepted(_) | Failure::Refused(_) => None,
         }
     }

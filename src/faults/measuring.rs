@@ -5,7 +5,7 @@ use super::harm::Harm;
 use super::lab::Lab;
 use super::numbers::{amount, duration, round_between, to_digits, tokens};
 use crate::core::{Action, Nanos, Positive, Quota, Starts};
-use crate::corpus::{Case, Scenario, StepRun, Suite, Trace};
+use crate::corpus::{Case, Content, StepRun, Suite, Trace};
 
 /// A larger bucket is drained by requests of several tokens.
 const MOST_REQUESTS: f64 = 100.0;
@@ -78,7 +78,7 @@ impl Bench<'_, '_> {
         let last = runs.last()?.repeat as usize;
         let trace = Trace { quota: self.quota, epoch_s: Trace::EPOCHS[0], runs };
         trace.check(Suite::Trace).ok()?;
-        let case = Case::new("experiment/measure", Suite::Trace, "It measures the limiter.", Scenario::Trace(trace));
+        let case = Case::new("experiment/measure", Suite::Trace, "It measures the limiter.", Content::Trace(trace));
         let exhibit = self.lab.ask(vec![case]).first()?;
         let allowed =
             exhibit.reply.answers().iter().rev().take(last).filter(|answer| answer.allowed == Some(true)).count();

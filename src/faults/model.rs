@@ -4,7 +4,7 @@ use super::distortion::{Bend, Bent};
 use super::state::{SECOND, Stage, State, Tweak, ceil_to, floor_to};
 use super::windows::{Admissions, Window};
 use crate::core::{Action, Answer, Input, Positive, Quota, Rate, Refill, Remaining, Starts, Traits};
-use crate::corpus::{Breakage, Case, Reply, Scenario, Suite, Trace};
+use crate::corpus::{Breakage, Case, Content, Reply, Suite, Trace};
 
 /// A limiter with some traits and some faults.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ impl Model {
 
     /// Its reply, with every output.
     pub fn reply(&self, case: &Case) -> Reply {
-        if matches!(case.scenario, Scenario::Validation(..)) && !self.setup(State::default()).accepts_invalid {
+        if matches!(case.content, Content::Validation(..)) && !self.setup(State::default()).accepts_invalid {
             return Reply::exact(case);
         }
         let (mut answers, mut throws) = (Vec::new(), false);
@@ -78,16 +78,16 @@ impl Model {
         lead: impl Fn(usize) -> Option<bool>,
         mut visit: impl FnMut(Answer, &State) -> bool,
     ) {
-        match &case.scenario {
-            Scenario::Validation(..) => drop(visit(true.into(), &State::default())),
-            Scenario::Step(input, _) => {
+        match &case.content {
+            Content::Validation(..) => drop(visit(true.into(), &State::default())),
+            Content::Step(input, _) => {
                 let mut state = self.preset(input);
                 visit(self.take(&mut state, input.elapsed.get() * SECOND, input.request_count.get(), lead(0)), &state);
             }
-            Scenario::Trace(trace) if case.suite.waits() => {
+            Content::Trace(trace) if case.suite.waits() => {
                 self.serve_waiters(trace, case.suite).iter().all(|(answer, state)| visit(*answer, state));
             }
-            Scenario::Trace(trace) => self.play_trace(trace, lead, visit),
+            Content::Trace(trace) => self.play_trace(trace, lead, visit),
         }
     }
 

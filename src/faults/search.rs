@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::distortion::Distortion;
-use super::evidence::{Exhibit, Fit};
+use super::evidence::{Agreement, Exhibit};
 use super::lab::Lab;
 use super::model::Model;
 use super::screening::{Candidate, Screening};
@@ -38,7 +38,7 @@ pub(super) fn best_theory(mut theory: Theory, seen: &[Exhibit<'_>], lab: &mut La
         let exhibits = telling(seen, lab, usize::MAX);
         let fits = theory.fits(&exhibits);
         // A float clock may tick a hair away from the model's. What its design excuses does not count against it.
-        let counts = |&(exhibit, fit): &(&Exhibit<'_>, Fit)| fit.explains() || !theory.excuses(exhibit);
+        let counts = |&(exhibit, fit): &(&Exhibit<'_>, Agreement)| fit.explains() || !theory.excuses(exhibit);
         let (counted, fits): (Vec<_>, Vec<_>) = exhibits.iter().copied().zip(fits).filter(counts).unzip();
         let excused = exhibits.len() - counted.len();
         if excused <= fits.iter().filter(|fit| fit.explains()).count() && convinces(&counted, &fits) {
@@ -82,14 +82,17 @@ fn best_addition(theory: &Theory, seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_s
     let best = pinned_down(choose(&ranked, lab)?, &mut pool, seen, lab);
     let exhibits = telling(seen, lab, SHORT);
     let (before, after) = (theory.fits(&exhibits), best.fits(&exhibits));
-    let newly = |is: fn(Fit) -> bool| before.iter().zip(&after).filter(|&(&old, &new)| is(new) && !is(old)).count();
+    let newly =
+        |is: fn(Agreement) -> bool| before.iter().zip(&after).filter(|&(&old, &new)| is(new) && !is(old)).count();
     let least = if matches!(best.newest(), Suspect::Distortion(_)) { LEAST_FOR_A_NUMBER } else { 1 };
     let gain: i64 = before.iter().zip(&after).map(|(old, new)| new.weight() - old.weight()).sum();
-    let explained = newly(Fit::explains);
+    let explained = newly(Agreement::explains);
     // Two distortions together can imitate much, so a later one must account for failures that nothing foresaw.
-    let unforeseen = before.iter().zip(&after).filter(|&(&old, new)| old == Fit::Silent && new.explains()).count();
+    let unforeseen =
+        before.iter().zip(&after).filter(|&(&old, new)| old == Agreement::Silent && new.explains()).count();
     let is_patch = least > 1 && !theory.suspects.is_empty() && unforeseen * 2 <= explained;
-    (!is_patch && explained >= least && gain >= 2 && newly(|fit| fit == Fit::Refuted) * 4 <= explained).then_some(best)
+    (!is_patch && explained >= least && gain >= 2 && newly(|fit| fit == Agreement::Refuted) * 4 <= explained)
+        .then_some(best)
 }
 
 /// The failures that call for another cause, if there are enough.
@@ -101,7 +104,7 @@ fn left_open<'a>(theory: &Theory, exhibits: &[&'a Exhibit<'a>]) -> Option<Vec<&'
     open.retain(|(exhibit, _)| !theory.excuses(exhibit));
     // A few failures that the theory gets nearly right are its own bug, modelled loosely.
     if open.len() * 6 < explained {
-        open.retain(|(_, fit)| *fit == Fit::Silent);
+        open.retain(|(_, fit)| *fit == Agreement::Silent);
     }
     (!open.is_empty() && !is_sliver(open.len(), explained))
         .then(|| open.into_iter().map(|(exhibit, _)| exhibit).collect())

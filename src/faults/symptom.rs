@@ -10,7 +10,7 @@ use super::harm::Harm;
 use super::measuring::Measurement;
 use super::numbers::{duration, tokens};
 use crate::core::{Output, decide};
-use crate::corpus::{Failure, Grade, Graded, Scenario, Suite};
+use crate::corpus::{Content, Failure, Grade, Graded, Suite};
 use crate::grade::Mismatch;
 use crate::text::excerpt;
 
@@ -138,8 +138,8 @@ fn verdicts(wrong: &[(&Graded<'_>, &Mismatch)], allows: bool) -> String {
 
 /// How far the balance was from what the request needed, and the rate.
 fn margin(graded: &Graded<'_>, step: usize) -> Option<(f64, f64)> {
-    let (balance, cost, rate) = match &graded.case.scenario {
-        Scenario::Step(input, _) => {
+    let (balance, cost, rate) = match &graded.case.content {
+        Content::Step(input, _) => {
             (decide(*input).outcome.tokens_available, input.request_count.get(), input.refill_rate.get())
         }
         _ => {

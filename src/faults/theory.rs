@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::catalogue::parts::DENIALS_STORE_NOTHING;
 use super::cure::is_cured;
-use super::evidence::{Exhibit, Fit};
+use super::evidence::{Agreement, Exhibit};
 use super::fitting::Fitting;
 use super::model::Model;
 use super::state::{SECOND, Stage, Tweak, ceil_to};
@@ -140,38 +140,39 @@ impl Theory {
         has_design && exhibit.failure.is_some() && is_cured(exhibit, &self.model().traits)
     }
 
-    pub fn fits(&self, exhibits: &[&Exhibit<'_>]) -> Vec<Fit> {
+    pub fn fits(&self, exhibits: &[&Exhibit<'_>]) -> Vec<Agreement> {
         let model = self.model();
         exhibits.iter().map(|exhibit| exhibit.fit(&model, &self.declared)).collect()
     }
 
     pub fn score(&self, exhibits: &[&Exhibit<'_>]) -> i64 {
-        self.fits(exhibits).into_iter().map(Fit::weight).sum()
+        self.fits(exhibits).into_iter().map(Agreement::weight).sum()
     }
 }
 
 pub(super) fn perfect_score(exhibits: &[&Exhibit<'_>]) -> i64 {
-    Fit::Whole.weight() * exhibits.iter().filter(|exhibit| exhibit.failure.is_some()).count() as i64
+    Agreement::Whole.weight() * exhibits.iter().filter(|exhibit| exhibit.failure.is_some()).count() as i64
 }
 
 /// Whether a theory that fits like this may be told. It is judged on the outputs of which it explains most failures,
 /// since a limiter may work out its wait, say, in a way that no model knows.
-pub(super) fn convinces(exhibits: &[&Exhibit<'_>], fits: &[Fit]) -> bool {
-    let mut by_output: BTreeMap<_, Vec<Fit>> = BTreeMap::new();
+pub(super) fn convinces(exhibits: &[&Exhibit<'_>], fits: &[Agreement]) -> bool {
+    let mut by_output: BTreeMap<_, Vec<Agreement>> = BTreeMap::new();
     for (exhibit, &fit) in exhibits.iter().zip(fits).filter(|(exhibit, _)| exhibit.failure.is_some()) {
         by_output.entry(exhibit.mismatch().map(|mismatch| mismatch.output)).or_default().push(fit);
     }
-    let count = |fits: &[Fit], which: Fit| fits.iter().filter(|&&fit| fit == which).count();
-    let explained = |fits: &[Fit]| count(fits, Fit::Whole) + count(fits, Fit::UpToFailure);
+    let count = |fits: &[Agreement], which: Agreement| fits.iter().filter(|&&fit| fit == which).count();
+    let explained = |fits: &[Agreement]| count(fits, Agreement::Whole) + count(fits, Agreement::UpToFailure);
     // Wrong verdicts that the model gets wrong in another way always count against it.
-    let is_claimed = |(output, fits): &(&Option<Output>, &Vec<Fit>)| {
-        explained(fits) * 2 >= fits.len() || (**output == Some(Output::Allowed) && count(fits, Fit::Different) > 0)
+    let is_claimed = |(output, fits): &(&Option<Output>, &Vec<Agreement>)| {
+        explained(fits) * 2 >= fits.len()
+            || (**output == Some(Output::Allowed) && count(fits, Agreement::Different) > 0)
     };
     let claimed: Vec<_> = by_output.iter().filter(is_claimed).flat_map(|(_, fits)| fits).copied().collect();
     let explained = explained(&claimed);
     let explains_most = explained > 0 && explained * 5 >= claimed.len() * 4;
-    let is_seldom_refuted = count(fits, Fit::Refuted) * 10 <= explained;
-    let is_seldom_different = count(&claimed, Fit::Different) * 6 <= explained;
-    let mostly_holds_to_the_end = count(&claimed, Fit::UpToFailure) * 2 <= explained;
+    let is_seldom_refuted = count(fits, Agreement::Refuted) * 10 <= explained;
+    let is_seldom_different = count(&claimed, Agreement::Different) * 6 <= explained;
+    let mostly_holds_to_the_end = count(&claimed, Agreement::UpToFailure) * 2 <= explained;
     explains_most && is_seldom_refuted && is_seldom_different && mostly_holds_to_the_end
 }

@@ -1,7 +1,7 @@
 //! One case in plain text: as it should go, or as it failed.
 
 use crate::core::{Action, Answer, Field, Input, Nanos, Number, Output, Verdict, decide};
-use crate::corpus::{Broken, Case, Failure, Graded, Played, Reply, Scenario, Step, Trace};
+use crate::corpus::{Broken, Case, Content, Failure, Graded, Played, Reply, Step, Trace};
 use crate::faults::Symptom;
 use crate::grade::Mismatch;
 use crate::text::{align_columns, excerpt, printable};
@@ -18,14 +18,14 @@ pub fn describe_case(case: &Case) -> String {
 
 /// The working of a case, as it should go.
 fn describe_working(case: &Case) -> String {
-    match &case.scenario {
-        Scenario::Step(input, _) => indented(&decide(*input).working().join("\n")),
-        Scenario::Validation(input, _) => {
+    match &case.content {
+        Content::Step(input, _) => indented(&decide(*input).working().join("\n")),
+        Content::Validation(input, _) => {
             let refusal = Input::from_json(&input.body).err().map(|error| serde_json::json!(error).to_string());
             indented(&format!("{}\n{}", excerpt(&input.body), refusal.unwrap_or_default()))
         }
-        Scenario::Trace(trace) if case.suite.waits() => waiting_steps(trace, Reply::exact(case).answers(), None),
-        Scenario::Trace(trace) => expected_steps(trace, Reply::exact(case).answers()),
+        Content::Trace(trace) if case.suite.waits() => waiting_steps(trace, Reply::exact(case).answers(), None),
+        Content::Trace(trace) => expected_steps(trace, Reply::exact(case).answers()),
     }
 }
 
@@ -33,16 +33,16 @@ fn describe_working(case: &Case) -> String {
 /// Empty if the case did not fail.
 pub fn describe_failure(graded: &Graded<'_>) -> String {
     let Some(failure) = graded.failure() else { return String::new() };
-    let mut detail = match (failure, &graded.case.scenario, &graded.reply) {
-        (Failure::Wrong(_), Scenario::Trace(trace), Reply::Recorded(recording)) => recording.describe(trace.quota),
-        (Failure::Wrong(mismatch), Scenario::Trace(trace), _) if graded.case.suite.waits() => {
+    let mut detail = match (failure, &graded.case.content, &graded.reply) {
+        (Failure::Wrong(_), Content::Trace(trace), Reply::Recorded(recording)) => recording.describe(trace.quota),
+        (Failure::Wrong(mismatch), Content::Trace(trace), _) if graded.case.suite.waits() => {
             waiting_steps(trace, graded.reply.answers(), Some(mismatch))
         }
-        (Failure::Wrong(mismatch), Scenario::Trace(trace), _) => failing_steps(trace, graded, mismatch),
-        (Failure::Wrong(mismatch), Scenario::Step(input, _), _) => {
+        (Failure::Wrong(mismatch), Content::Trace(trace), _) => failing_steps(trace, graded, mismatch),
+        (Failure::Wrong(mismatch), Content::Step(input, _), _) => {
             indented(&format!("{}\n\n{mismatch}", decide(*input).working().join("\n")))
         }
-        (_, Scenario::Validation(input, _), _) => indented(&format!("{}\n{failure}", excerpt(&input.body))),
+        (_, Content::Validation(input, _), _) => indented(&format!("{}\n{failure}", excerpt(&input.body))),
         _ => indented(&failure.to_string()),
     };
     if let Some(explanation) = &graded.explanation {
@@ -62,15 +62,15 @@ pub fn describe_symptom(symptom: &Symptom) -> String {
 }
 
 fn heading(case: &Case) -> String {
-    let setting = match &case.scenario {
-        Scenario::Step(input, _) => {
+    let setting = match &case.content {
+        Content::Step(input, _) => {
             let fields =
                 Field::ALL.iter().zip(input.values()).map(|(field, value)| format!("{field} {}", Number(value)));
             format!("  ({})", fields.collect::<Vec<_>>().join(", "))
         }
-        Scenario::Validation(..) => String::new(),
-        Scenario::Trace(trace) if Trace::EPOCHS.contains(&trace.epoch_s) => format!("  ({})", trace.quota),
-        Scenario::Trace(trace) => format!("  ({}, from {} s since 1970)", trace.quota, trace.epoch_s),
+        Content::Validation(..) => String::new(),
+        Content::Trace(trace) if Trace::EPOCHS.contains(&trace.epoch_s) => format!("  ({})", trace.quota),
+        Content::Trace(trace) => format!("  ({}, from {} s since 1970)", trace.quota, trace.epoch_s),
     };
     format!("{}{setting}\n{}", case.id, indented(&case.why))
 }

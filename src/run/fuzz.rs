@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::check::{Checked, diagnose_among, explain, run_and_grade};
 use super::counts::{Counts, Status};
-use super::known::{Fit, KnownFailures};
+use super::known::{KnownFailures, KnownMatch};
 use super::power::{Power, main_suite};
 use super::shrink::shrink;
 use super::unchecked::unchecked;
 use crate::core::Quota;
-use crate::corpus::{Case, Failure, Generator, Grade, Graded, Reply, Scenario, Suite, complexity};
+use crate::corpus::{Case, Content, Failure, Generator, Grade, Graded, Reply, Suite, complexity};
 use crate::drivers::{Driver, DriverError, Hello};
 use crate::faults::Diagnosis;
 use crate::faults::{Harm, harms};
@@ -87,8 +87,8 @@ impl Excuse {
 }
 
 fn is_frozen(case: &Case) -> bool {
-    match &case.scenario {
-        Scenario::Step(input, _) => input.refill_rate.get() == 0.0,
+    match &case.content {
+        Content::Step(input, _) => input.refill_rate.get() == 0.0,
         _ => case.trace().is_some_and(|trace| trace.quotas().any(|quota| quota.refill_rate.tokens() == 0)),
     }
 }
@@ -197,7 +197,7 @@ fn excuses(
     let listed: Vec<_> = setting.all.iter().copied().filter(is_listed).collect();
     let results = run_and_grade(driver, &listed, strictness, &|_| ())?;
     let checked = Checked::of(driver.hello().clone(), strictness, results);
-    let fit = Fit::of(known, &checked, setting.all);
+    let fit = KnownMatch::of(known, &checked, setting.all);
     let of_case = |graded: &Graded<'_>| {
         let (suite, frozen) = (graded.case.suite, is_frozen(graded.case));
         checked.harms(graded).into_keys().map(move |harm| Excuse { harm, suite, frozen })
@@ -233,7 +233,7 @@ fn simplest_failure(
             matches!(failure, Failure::Broken(..)),
             Reverse(Harm::of(failure).rank()),
             case.trace().is_none() || case.suite.waits(),
-            complexity(&case.scenario),
+            complexity(&case.content),
         )
     };
     failures.sort_by_cached_key(|(graded, failure)| rank(graded.case, failure));

@@ -9,7 +9,7 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::check::{Checked, check, run_and_grade};
 use super::describe::{describe_failure, describe_symptom};
-use super::known::{Fit, KnownFailure, KnownFailures};
+use super::known::{KnownFailure, KnownFailures, KnownMatch};
 use crate::core::{Positive, Quota, Rate};
 use crate::corpus::{Case, Corpus, Grade, Graded};
 use crate::drivers::{Driver, DriverError, InProcess, Limiter};
@@ -178,7 +178,7 @@ impl Shared {
         let run = || {
             let cases = self.corpus.select(&[])?;
             let checked = check(&mut (self.harness.start)()?, &cases, self.harness.strictness, &|_| ())?;
-            let fit = Fit::of(&self.known, &checked, &cases);
+            let fit = KnownMatch::of(&self.known, &checked, &cases);
             let is_known = |graded: &Graded<'_>| fit.cover(graded).is_some();
             let passed_over =
                 checked.results.iter().filter(|graded| matches!(graded.grade, Grade::Skip(_)) || is_known(graded));
@@ -202,7 +202,7 @@ impl Shared {
         let (mut driver, strictness) = ((self.harness.start)()?, self.harness.strictness);
         let results = run_and_grade(&mut driver, &[case], strictness, &|_| ())?;
         let checked = Checked::of(driver.hello().clone(), strictness, results);
-        let (graded, fit) = (&checked.results[0], Fit::of(&self.known, &checked, &[case]));
+        let (graded, fit) = (&checked.results[0], KnownMatch::of(&self.known, &checked, &[case]));
         match (&graded.grade, fit.cover(graded)) {
             (Grade::Pass, _) => Ok(Completion::Completed),
             (Grade::Skip(reason), _) => Ok(Completion::ignored_with(reason)),

@@ -30,7 +30,7 @@ pub struct KnownFailures {
 
 /// How a list of known failures fits one run.
 #[derive(Debug, Default)]
-pub struct Fit<'a> {
+pub struct KnownMatch<'a> {
     /// The entry that lists each failure, by case id.
     pub listed: HashMap<&'a str, &'a KnownFailure>,
     /// The listed failures that are not what was accepted, each with why.
@@ -39,7 +39,7 @@ pub struct Fit<'a> {
     pub stale: Vec<(&'a KnownFailure, String)>,
 }
 
-impl<'a> Fit<'a> {
+impl<'a> KnownMatch<'a> {
     /// An entry is called stale only on full evidence, so a run of a few of `all` leaves the other entries alone.
     pub fn of(known: &'a KnownFailures, checked: &Checked<'a>, all: &[&Case]) -> Self {
         let mut fit = Self::default();

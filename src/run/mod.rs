@@ -19,7 +19,7 @@ pub use describe::{describe_case, describe_failure, describe_symptom};
 #[cfg(feature = "internals")]
 pub use fuzz::fuzz;
 pub use fuzz::{Counterexample, Fuzzed, Plan, Setting, fuzz_in};
-pub use known::{Accepted, Fit, KnownFailure, KnownFailures, NEVER_ACCEPTED};
+pub use known::{Accepted, KnownFailure, KnownFailures, KnownMatch, NEVER_ACCEPTED};
 pub use power::Power;
 #[cfg(feature = "internals")]
 pub use power::{COMMON_FAULTS, COMMON_WAITING_FAULTS};

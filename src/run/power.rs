@@ -66,8 +66,10 @@ impl Power {
         if !power.gaps.is_empty() {
             return power;
         }
-        let main = main_suite(hello);
-        let waits = results.iter().any(|graded| graded.case.suite == Suite::Acquire && skip_reason(graded).is_none());
+        let ran = |suite| results.iter().any(|graded| graded.case.suite == suite && skip_reason(graded).is_none());
+        let waits = ran(Suite::Acquire);
+        // An adapter may list every suite, and refuse all of those that its limiter has no call for.
+        let main = if waits && !ran(Suite::Trace) { Suite::Acquire } else { main_suite(hello) };
         let is_judged = |suite| suite == main || (waits && suite == Suite::Acquire);
         // At a quota that it takes, max_tokens rules out only costs that it cannot be given.
         let kind = |case: &Case| Traits {

@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use super::check::run_and_grade;
-use crate::corpus::{Case, Failure, Graded, Scenario, complexity, neighbours};
+use crate::corpus::{Case, Content, Failure, Graded, complexity, neighbours};
 use crate::drivers::{Driver, DriverError};
 use crate::faults::Harm;
 use crate::grade::Strictness;
@@ -24,16 +24,16 @@ pub(super) fn shrink(
         discriminant(other) == discriminant(failure) && Harm::of(other).rank() >= Harm::of(failure).rank()
     };
     'simpler: loop {
-        let current = complexity(&case.scenario);
+        let current = complexity(&case.content);
         let is_valid =
-            |scenario: &Scenario| !matches!(scenario, Scenario::Trace(trace) if trace.check(case.suite).is_err());
+            |content: &Content| !matches!(content, Content::Trace(trace) if trace.check(case.suite).is_err());
         let ranked =
-            neighbours(&case.scenario).into_iter().filter(is_valid).map(|scenario| (complexity(&scenario), scenario));
+            neighbours(&case.content).into_iter().filter(is_valid).map(|content| (complexity(&content), content));
         let mut ranked: Vec<_> = ranked.filter(|(complexity, _)| *complexity < current).collect();
         ranked.sort_by_key(|(complexity, _)| *complexity);
         ranked.dedup();
         let candidates: Vec<_> =
-            ranked.into_iter().map(|(_, scenario)| Case::new(&case.id, case.suite, &case.why, scenario)).collect();
+            ranked.into_iter().map(|(_, content)| Case::new(&case.id, case.suite, &case.why, content)).collect();
         for candidates in candidates.chunks(batch).take_while(|_| go_on()) {
             let results = run_and_grade(driver, &candidates.iter().collect::<Vec<_>>(), strictness, &|_| ())?;
             if let Some(failed) =

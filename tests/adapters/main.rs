@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use bucketproof::internals::core::{Action, Quota, Rate};
-use bucketproof::internals::corpus::{Case, Scenario, StepRun, Trace};
+use bucketproof::internals::corpus::{Case, Content, StepRun, Trace};
 use bucketproof::internals::drivers::process::{Launch, Process};
 use bucketproof::internals::grade::Strictness;
 use bucketproof::internals::run::{Counts, check, describe_failure};
@@ -50,7 +50,7 @@ fn run_five(mode: &str) -> (Counts, Vec<String>, bool) {
         let capacity = Positive::new(capacity).unwrap();
         let quota = Quota { capacity, refill_rate: Rate::new(1, 1).unwrap() };
         let trace = Trace { quota, epoch_s: 1_700_000_000, runs: vec![StepRun::once(0, Action::Take(capacity)); 2] };
-        Case::new(format!("mine/holds-{capacity}"), Suite::Trace, "Why.", Scenario::Trace(trace))
+        Case::new(format!("mine/holds-{capacity}"), Suite::Trace, "Why.", Content::Trace(trace))
     };
     let cases = [1.0, 2.0, fake::TRIGGER, 4.0, 5.0].map(case);
     let mut driver = Process::start(launch(mode)).unwrap();

@@ -2,7 +2,7 @@
 
 use bucketproof::Suite;
 use bucketproof::internals::app::web::{MAX_BODY, asset, call};
-use bucketproof::internals::corpus::{Case, Corpus, Scenario};
+use bucketproof::internals::corpus::{Case, Content, Corpus};
 use libtest_mimic::Trial;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -101,7 +101,7 @@ fn the_wait_is_marked() {
 fn a_trace_levels_off() {
     let corpus = Corpus::embedded();
     let overflows = |case: &&Case| {
-        let Scenario::Step(input, _) = case.scenario else { return false };
+        let Content::Step(input, _) = case.content else { return false };
         let [capacity, rate, tokens, elapsed, _] = input.values();
         tokens < capacity && (2.0..20.0).contains(&(rate * elapsed / capacity))
     };

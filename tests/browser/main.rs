@@ -10,7 +10,7 @@ mod support;
 use std::fs;
 use std::process::{Command, ExitCode};
 
-use bucketproof::internals::corpus::{Corpus, Scenario};
+use bucketproof::internals::corpus::{Content, Corpus};
 use bucketproof::internals::faults;
 use serde_json::{Value, json};
 
@@ -69,8 +69,8 @@ fn facts() -> Value {
 /// The page, the endpoint and `eval` give the same text, and it holds what the golden stores.
 fn steps_agree(site: &Site, browser: &str) {
     let corpus = Corpus::embedded();
-    let steps = corpus.cases().iter().filter_map(|case| match case.scenario {
-        Scenario::Step(input, expect) => Some((json!(input), json!(expect.unwrap()))),
+    let steps = corpus.cases().iter().filter_map(|case| match case.content {
+        Content::Step(input, expect) => Some((json!(input), json!(expect.unwrap()))),
         _ => None,
     });
     let (inputs, expected): (Vec<_>, Vec<_>) = steps.unzip();

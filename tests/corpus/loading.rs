@@ -1,5 +1,5 @@
 use bucketproof::harness::Harness;
-use bucketproof::internals::corpus::{Corpus, Generator, GoldenFile, Scenario};
+use bucketproof::internals::corpus::{Content, Corpus, Generator, GoldenFile};
 use bucketproof::{Suite, Traits};
 
 use crate::support::repo;
@@ -79,8 +79,8 @@ fn no_two_goldens_ask_the_same() {
     let stored: Vec<_> = corpus.cases().iter().filter(|case| !case.is_derived()).collect();
     assert!(stored.len() >= 250);
     for (index, case) in stored.iter().enumerate() {
-        let same = |other: &Scenario| match (&case.scenario, other) {
-            (Scenario::Trace(one), Scenario::Trace(other)) => {
+        let same = |other: &Content| match (&case.content, other) {
+            (Content::Trace(one), Content::Trace(other)) => {
                 (one.quota, &one.runs) == (other.quota, &other.runs)
                     && (case.group() != "summer-time" || one.epoch_s == other.epoch_s)
             }
@@ -88,7 +88,7 @@ fn no_two_goldens_ask_the_same() {
         };
         let twin = stored[..index]
             .iter()
-            .find(|other| other.why == case.why || (same(&other.scenario) && other.source == case.source));
+            .find(|other| other.why == case.why || (same(&other.content) && other.source == case.source));
         assert_eq!(twin.map(|twin| &twin.id), None, "{}", case.id);
     }
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
 
-use bucketproof::internals::corpus::{Corpus, GoldenFile, Scenario};
+use bucketproof::internals::corpus::{Content, Corpus, GoldenFile};
 use bucketproof::internals::drivers::write_request;
 use bucketproof::{Suite, Traits};
 use libtest_mimic::Trial;
@@ -59,7 +59,7 @@ fn a_real_session_is_valid() {
     let project = Project::new();
     let mut requests = Vec::new();
     for (id, case) in (1..).zip(Corpus::embedded().cases()) {
-        let raw = matches!(&case.scenario, Scenario::Validation(input, _) if input.raw);
+        let raw = matches!(&case.content, Content::Validation(input, _) if input.raw);
         if !raw && case.trace().is_none_or(|trace| trace.step_count() < 30) {
             write_request(id, case, &mut requests);
         }

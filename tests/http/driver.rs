@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bucketproof::internals::app::eval::write_answer;
-use bucketproof::internals::corpus::{BadInput, Broken, Case, Reply, Scenario};
+use bucketproof::internals::corpus::{BadInput, Broken, Case, Content, Reply};
 use bucketproof::internals::drivers::Driver;
 use bucketproof::internals::drivers::http::Http;
 use bucketproof::{Input, Suite};
@@ -48,9 +48,9 @@ fn response(status: u16, body: &str) -> Option<String> {
 
 /// The replies to a step case and a validation case, that many times over.
 fn replies(url: &str, timeout: Duration, times: usize) -> Vec<Reply> {
-    let step = Case::new("a/step", Suite::Step, "", Scenario::Step(Input::from_json(INPUT).unwrap(), None));
+    let step = Case::new("a/step", Suite::Step, "", Content::Step(Input::from_json(INPUT).unwrap(), None));
     let bad = BadInput { body: "{\"capacity\":NaN}".to_owned(), raw: true };
-    let validation = Case::new("a/validation", Suite::Validation, "", Scenario::Validation(bad, None));
+    let validation = Case::new("a/validation", Suite::Validation, "", Content::Validation(bad, None));
     Http::new(url, timeout).unwrap().run(&[&step, &validation].repeat(times), &|_| ()).unwrap()
 }
 

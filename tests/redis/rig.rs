@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bucketproof::internals::core::{Action, Quota, Rate};
-use bucketproof::internals::corpus::{Case, Corpus, Reply, Scenario, StepRun, Trace};
+use bucketproof::internals::corpus::{Case, Content, Corpus, Reply, StepRun, Trace};
 use bucketproof::internals::drivers::redis::{Redis, Server};
 use bucketproof::internals::drivers::{Driver, DriverError};
 use bucketproof::internals::grade::Strictness;
@@ -86,7 +86,7 @@ pub fn trace(capacity: f64, rate: (u64, u64), steps: &[(u64, f64)]) -> Trace {
 }
 
 pub fn case(trace: Trace) -> Case {
-    Case::new("test/case", Suite::Trace, "A test.", Scenario::Trace(trace))
+    Case::new("test/case", Suite::Trace, "A test.", Content::Trace(trace))
 }
 
 pub fn reply(driver: &mut Redis, trace: Trace) -> Reply {

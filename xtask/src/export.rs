@@ -8,5 +8,5 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     bucketproof::internals::drivers::child::catch_interrupts();
     let summary = bucketproof::internals::app::export::export(&Corpus::load(&crate::root().join("goldens"))?, &args)?;
     print!("{}", summary.text);
-    Ok(summary.well)
+    Ok(summary.passed)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::simulate::{QuotaArgs, brief, count, describe_traffic};
 use crate::core::Rate;
 use crate::text::excerpt;
-use crate::traffic::{Audit, AuditOptions, Finding, LogOptions, Proof, Violation, audit};
+use crate::traffic::{Audit, AuditOptions, KeyViolations, LogOptions, Proof, Violation, audit};
 
 /// The findings of each kind that the text shows.
 const SHOWN: usize = 5;
@@ -94,7 +94,7 @@ fn describe_failure(audit: &Audit) -> String {
     text
 }
 
-fn describe_finding(Finding { key, count: total, proof, .. }: &Finding) -> String {
+fn describe_finding(KeyViolations { key, count: total, proof, .. }: &KeyViolations) -> String {
     let Proof { line, from_line, to_line, seconds, tokens, most_tokens, from_denial } = *proof;
     let who = key.as_deref().map_or("all requests".to_owned(), excerpt);
     let admitted = format!("{} got through in {} s", count(tokens, "token"), brief(seconds));

@@ -17,7 +17,7 @@ pub struct Goldens {
 #[derive(clap::Args)]
 pub struct QuotaFlags {
     /// With --rate: play the scenarios at this quota, in place of the corpus's own numbers
-    #[arg(long, value_name = "TOKENS", requires = "rate", value_parser = capacity, allow_negative_numbers = true)]
+    #[arg(long, value_name = "TOKENS", requires = "rate", value_parser = positive, allow_negative_numbers = true)]
     capacity: Option<Positive>,
     /// The rate of that quota, such as 100/min, 5000/h or 2.5
     #[arg(long, requires = "capacity", allow_hyphen_values = true)]
@@ -42,8 +42,8 @@ impl QuotaFlags {
     }
 }
 
-fn capacity(text: &str) -> Result<Positive, String> {
-    text.trim().parse::<f64>().map_err(|_| "must be a number".to_owned())?.try_into()
+pub fn positive(text: &str) -> Result<Positive, String> {
+    text.trim().parse::<f64>().map_err(|_| "must be a number above 0".to_owned())?.try_into()
 }
 
 /// The cases to list, show or export.

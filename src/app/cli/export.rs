@@ -17,5 +17,5 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     catch_interrupts();
     let summary = export(&args.cases.load()?, &args.options)?;
     print(&summary.text)?;
-    Ok(summary.well)
+    Ok(summary.passed)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 
-use super::output::print;
+use super::output::{TextOrJson, print};
 use super::progress::with_progress;
 use super::setup::RunSetup;
 use crate::app::gate::Cases;
@@ -37,16 +37,9 @@ pub struct Args {
     save: Option<PathBuf>,
     /// The report on stdout
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     setup: RunSetup,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<bool> {
@@ -99,8 +92,8 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
         rerun: Rerun { flags: [args.setup.names.clone(), args.setup.words()].concat(), by_name: false },
     };
     print(&match args.format {
-        Format::Text => report.text(),
-        Format::Json => format!("{:#}\n", report.json()),
+        TextOrJson::Text => report.text(),
+        TextOrJson::Json => format!("{:#}\n", report.json()),
     })?;
     saved?;
     Ok(fuzzed.conforms())

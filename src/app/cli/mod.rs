@@ -68,7 +68,7 @@ enum Command {
 
 /// Runs the command line. Each command gives `Ok(true)` for exit status 0, `Ok(false)` for 1, and an error for 2.
 pub fn main() -> ExitCode {
-    let well = match Command::parse() {
+    let passed = match Command::parse() {
         Command::Init(args) => init::run(args),
         Command::Check(args) => check::run(*args),
         Command::Fuzz(args) => fuzz::run(args),
@@ -83,8 +83,8 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Completions { shell } => completions(shell),
     };
-    match well {
-        Ok(well) => ExitCode::from(u8::from(!well)),
+    match passed {
+        Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
             ExitCode::from(if matches!(error.downcast_ref(), Some(DriverError::Interrupted)) { 130 } else { 2 })

@@ -13,3 +13,17 @@ pub fn print(text: &str) -> anyhow::Result<()> {
         _ => Ok(()),
     }
 }
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(super) enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+impl TextOrJson {
+    pub fn print(self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> anyhow::Result<bool> {
+        print(&if self == Self::Json { serde_json::to_string_pretty(result)? + "\n" } else { text() })?;
+        Ok(true)
+    }
+}

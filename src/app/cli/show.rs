@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::cases::CaseFlags;
 use super::output::print;
 use crate::core::{Positive, Quota, Rate};
-use crate::corpus::Case;
+use crate::corpus::{Case, base_id};
 use crate::faults::caught_by;
 use crate::run::describe_case;
 use crate::text::{align_columns, excerpt};
@@ -24,9 +24,7 @@ pub fn run(args: Args) -> anyhow::Result<bool> {
     if let Some(quota) = quota_in(&id).filter(|_| corpus.get(&id).is_none()) {
         corpus = corpus.at_quotas(&[quota])?;
     }
-    let Some(case) =
-        corpus.get(&id).or_else(|| corpus.cases().iter().find(|case| case.id.split('@').next() == Some(&id)))
-    else {
+    let Some(case) = corpus.get(&id).or_else(|| corpus.cases().iter().find(|case| base_id(&case.id) == id)) else {
         let likeness = |case: &&Case| (case.id.contains(&id), (strsim::sorensen_dice(&case.id, &id) * 1e6) as u32);
         let nearest = corpus.cases().iter().max_by_key(likeness).map_or("", |case| &case.id);
         anyhow::bail!("no case has the id `{}`; the nearest is `{nearest}`", excerpt(&args.id));

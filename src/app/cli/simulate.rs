@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::output::print;
+use super::cases::positive;
+use super::output::{TextOrJson, print};
 use crate::core::{Number, Period, Positive, Rate};
 use crate::text::{align_columns, excerpt};
 use crate::traffic::{
@@ -33,20 +34,7 @@ pub(super) struct QuotaArgs {
     pub rate: Rate,
     /// How to write the result
     #[arg(long, default_value = "text", ignore_case = true)]
-    pub format: Format,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Json,
-}
-
-impl Format {
-    pub fn print(self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> anyhow::Result<bool> {
-        print(&if self == Self::Json { serde_json::to_string_pretty(result)? + "\n" } else { text() })?;
-        Ok(true)
-    }
+    pub format: TextOrJson,
 }
 
 #[derive(clap::Args)]
@@ -107,13 +95,9 @@ impl TrafficArgs {
     }
 }
 
-fn positive(text: &str) -> Result<Positive, String> {
-    text.trim().parse::<f64>().map_err(|_| "must be a number above 0".to_owned())?.try_into()
-}
-
 pub fn run(args: Args) -> anyhow::Result<bool> {
     let QuotaArgs { capacity, rate, format } = args.quota;
-    anyhow::ensure!(!args.series || format == Format::Json, "--series needs --format json");
+    anyhow::ensure!(!args.series || format == TextOrJson::Json, "--series needs --format json");
     let options = Options { max_requests: u64::MAX, series: args.series };
     let simulation = simulate(args.traffic.open()?, capacity, &rate, options)?;
     format.print(&simulation, || describe(&simulation, &rate))

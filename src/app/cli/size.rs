@@ -1,6 +1,7 @@
 //! `bucketproof size`.
 
-use super::simulate::{Format, TrafficArgs, describe_keys, describe_traffic};
+use super::output::TextOrJson;
+use super::simulate::{TrafficArgs, describe_keys, describe_traffic};
 use crate::core::{Number, Rate};
 use crate::text::{align_columns, excerpt};
 use crate::traffic::{Need, Sizing, rates_around, rates_between, size};
@@ -21,7 +22,7 @@ pub struct Args {
     steps: u8,
     /// How to write the result
     #[arg(long, default_value = "text", ignore_case = true)]
-    format: Format,
+    format: TextOrJson,
     #[command(flatten)]
     traffic: TrafficArgs,
 }

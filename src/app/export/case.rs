@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::core::{Answer, Input, Number, Output, Traits};
-use crate::corpus::{Case, ExpectedField, Reply, Scenario, Step, Suite, bounds};
+use crate::corpus::{Case, Content, ExpectedField, Reply, Step, Suite, bounds};
 use crate::drivers::{SentQuota, SentStep};
 use crate::grade::{Bounds, Strictness};
 
@@ -19,12 +19,12 @@ pub(super) struct ExportedCase<'a> {
     source: Option<&'a str>,
     exact_only: bool,
     #[serde(flatten)]
-    content: Content<'a>,
+    content: Asked<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Content<'a> {
+enum Asked<'a> {
     Step {
         input: Input,
         tolerance: Tolerance,
@@ -56,18 +56,18 @@ impl<'a> From<&'a Case> for ExportedCase<'a> {
         let answers = reply.answers();
         let bounds: Vec<_> = bounds(case, answers, &Traits::default(), strictness).collect();
         let tolerance = Tolerance::covering(answers, &bounds);
-        let content = match &case.scenario {
-            Scenario::Step(input, _) => {
-                Content::Step { input: *input, tolerance, expectation: Expectation::new(&answers[0], &bounds[0]) }
+        let content = match &case.content {
+            Content::Step(input, _) => {
+                Asked::Step { input: *input, tolerance, expectation: Expectation::new(&answers[0], &bounds[0]) }
             }
-            Scenario::Validation(bad, _) => {
+            Content::Validation(bad, _) => {
                 let expect = ExpectedField { field: bad.field() };
                 match serde_json::from_str(&bad.body) {
-                    Ok(input) if !bad.raw => Content::BadInput { input, expect },
-                    _ => Content::BadBody { body: &bad.body, expect },
+                    Ok(input) if !bad.raw => Asked::BadInput { input, expect },
+                    _ => Asked::BadBody { body: &bad.body, expect },
                 }
             }
-            Scenario::Trace(trace) => Content::Trace {
+            Content::Trace(trace) => Asked::Trace {
                 quota: trace.quota.into(),
                 epoch_s: trace.epoch_s,
                 tolerance,

@@ -46,13 +46,13 @@ pub struct Options {
 #[derive(Debug)]
 pub struct Exported {
     /// False if a check found a difference, or a golden disagrees with the core.
-    pub well: bool,
+    pub passed: bool,
     pub text: String,
 }
 
 impl Exported {
-    fn new(well: bool, lines: &[String]) -> Self {
-        Self { well, text: printable(&lines.join("\n")) + "\n" }
+    fn new(passed: bool, lines: &[String]) -> Self {
+        Self { passed, text: printable(&lines.join("\n")) + "\n" }
     }
 }
 

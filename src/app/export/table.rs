@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Map, Value};
 
 use super::case::ExportedCase;
-use crate::corpus::{Case, Scenario, Suite};
+use crate::corpus::{Case, Content, Suite};
 use crate::drivers::child::check_interrupt;
 use crate::text::printable;
 
@@ -66,7 +66,7 @@ fn rows(case: &Case) -> impl Iterator<Item = Row> {
         shared.insert(format!("tolerance_{unit}"), exported["tolerance"][unit].clone());
     }
     exported["tolerance"].take();
-    if let Scenario::Validation(bad, _) = &case.scenario {
+    if let Content::Validation(bad, _) = &case.content {
         exported["input"].take();
         exported["body"] = bad.body.as_str().into();
     }

@@ -2,7 +2,7 @@
 
 use super::{Attempt, Implementation, Problem, ProblemKind};
 use crate::corpus::{Case, Graded};
-use crate::run::{Counts, Fit, Power, Status};
+use crate::run::{Counts, KnownMatch, Power, Status};
 
 #[derive(Debug)]
 pub struct Tested<'a> {
@@ -11,7 +11,7 @@ pub struct Tested<'a> {
     pub(super) implementation: &'a Implementation,
     /// Every case that it has, chosen or not.
     pub(super) all: &'a [&'a Case],
-    pub(super) known: Fit<'a>,
+    pub(super) known: KnownMatch<'a>,
     pub power: Power,
 }
 
@@ -24,9 +24,9 @@ impl<'a> Tested<'a> {
         is_partial: bool,
     ) -> Self {
         let Ok(checked) = attempt else {
-            return Self { name, attempt, implementation, all, known: Fit::default(), power: Power::default() };
+            return Self { name, attempt, implementation, all, known: KnownMatch::default(), power: Power::default() };
         };
-        let known = Fit::of(&implementation.known_failures, checked, all);
+        let known = KnownMatch::of(&implementation.known_failures, checked, all);
         let power = match &checked.results[..] {
             // All that was chosen has drifted, or is another implementation's.
             [] => Power::default(),

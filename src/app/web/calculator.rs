@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::form::Form;
 use super::step_plot::step_plot;
 use crate::core::{Decision, Input, NonNegative, Number, Rate, decide};
-use crate::corpus::{Case, GoldenFile, Scenario, Suite};
+use crate::corpus::{Case, Content, GoldenFile, Suite};
 
 pub(super) fn calculate(form: &mut Form<'_>) -> Option<Value> {
     let decision = decide(read(form)?);
@@ -76,6 +76,6 @@ fn golden(decision: Decision, why: &str) -> String {
     let mut hasher = DefaultHasher::new();
     decision.input.values().map(f64::to_bits).into_iter().for_each(|bits| bits.hash(&mut hasher));
     let id = format!("calculator/case-{:08x}", hasher.finish() >> 32);
-    let case = Case::new(id, Suite::Step, why, Scenario::Step(decision.input, Some(decision.outcome)));
+    let case = Case::new(id, Suite::Step, why, Content::Step(decision.input, Some(decision.outcome)));
     GoldenFile { path: Default::default(), suite: Suite::Step, cases: vec![case] }.to_json()
 }

@@ -11,7 +11,7 @@ use super::trace_plot::trace_plot;
 use super::waiting_plot::waiting_plots;
 use super::working::working;
 use crate::core::{Field, Number, Quota, Rate, decide};
-use crate::corpus::{Case, Corpus, Scenario, coverage};
+use crate::corpus::{Case, Content, Corpus, coverage};
 use crate::faults::{self, caught_by};
 
 static BUILT_IN: LazyLock<Arc<Corpus>> = LazyLock::new(|| Corpus::embedded().into());
@@ -64,14 +64,14 @@ pub(super) fn caught(form: &mut Form<'_>) -> Option<Value> {
 pub(super) fn detail(form: &mut Form<'_>) -> Option<Value> {
     let corpus = corpus(form)?;
     let case = case_in(&corpus, form)?;
-    let (given, plots) = match &case.scenario {
-        Scenario::Step(input, _) => {
+    let (given, plots) = match &case.content {
+        Content::Step(input, _) => {
             let given =
                 Field::ALL.iter().zip(input.values()).map(|(field, value)| (field.name(), Number(value).to_string()));
             (given.collect(), vec![step_plot(decide(*input))])
         }
-        Scenario::Validation(..) => (Vec::new(), Vec::new()),
-        Scenario::Trace(trace) => {
+        Content::Validation(..) => (Vec::new(), Vec::new()),
+        Content::Trace(trace) => {
             let given = vec![
                 ("capacity", trace.quota.capacity.to_string()),
                 ("refill_rate", trace.quota.refill_rate.to_string()),
@@ -93,7 +93,7 @@ pub(super) fn detail(form: &mut Form<'_>) -> Option<Value> {
 
 /// What is special about a case, each with its meaning.
 fn marks(case: &Case) -> Vec<(&'static str, &'static str)> {
-    let is_raw = matches!(&case.scenario, Scenario::Validation(input, _) if input.raw);
+    let is_raw = matches!(&case.content, Content::Validation(input, _) if input.raw);
     let marks = [
         (case.anchor, "anchor", "Its expected values are written out in its file, and are never regenerated."),
         (

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::core::{Action, Exact, Input, Nanos, Number, Verdict, decide};
 use crate::corpus::coverage::Caller;
-use crate::corpus::{Case, Played, Scenario, Suite, Trace};
+use crate::corpus::{Case, Content, Played, Suite, Trace};
 use crate::text::printable;
 
 /// A long stretch of repeats shows this many steps at each end.
@@ -19,16 +19,16 @@ pub(super) struct Working {
 }
 
 pub(super) fn working(case: &Case) -> Working {
-    match &case.scenario {
-        Scenario::Step(input, _) => Working { lines: decide(*input).working(), ..Working::default() },
-        Scenario::Validation(input, _) => {
+    match &case.content {
+        Content::Step(input, _) => Working { lines: decide(*input).working(), ..Working::default() },
+        Content::Validation(input, _) => {
             let refusal = Input::from_json(&input.body).err().map(|error| serde_json::json!(error).to_string());
             let lines =
                 vec![format!("sent: {}", printable(&input.body)), format!("refused: {}", refusal.unwrap_or_default())];
             Working { lines, ..Working::default() }
         }
-        Scenario::Trace(trace) if case.suite.waits() => of_callers(trace, case.suite),
-        Scenario::Trace(trace) => of_requests(trace),
+        Content::Trace(trace) if case.suite.waits() => of_callers(trace, case.suite),
+        Content::Trace(trace) => of_requests(trace),
     }
 }
 

@@ -1,7 +1,7 @@
 //! One request with the bucket that it meets, whether it is a step case or a step of a trace.
 
 use crate::core::{Exact, Input};
-use crate::corpus::{Case, Played, Scenario};
+use crate::corpus::{Case, Content, Played};
 
 /// Nothing in it is rounded.
 pub(super) struct Moment {
@@ -19,10 +19,10 @@ pub(super) struct Moment {
 
 impl Moment {
     pub fn all_of(case: &Case) -> Vec<Self> {
-        match &case.scenario {
-            Scenario::Step(input, _) => vec![Self::from(*input)],
-            Scenario::Validation(..) => Vec::new(),
-            Scenario::Trace(trace) => trace.play().filter_map(|played| Self::of_step(&played)).collect(),
+        match &case.content {
+            Content::Step(input, _) => vec![Self::from(*input)],
+            Content::Validation(..) => Vec::new(),
+            Content::Trace(trace) => trace.play().filter_map(|played| Self::of_step(&played)).collect(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::core::{Field, Flaw, Input};
-use crate::corpus::{Case, Scenario};
+use crate::corpus::{Case, Content};
 
 const KINDS: [(&str, Flaw); 9] = [
     ("Missing", Flaw::Missing),
@@ -25,7 +25,7 @@ pub(super) fn table() -> Table {
 }
 
 pub(super) fn cell(case: &Case) -> Option<(usize, usize)> {
-    let Scenario::Validation(input, _) = &case.scenario else { return None };
+    let Content::Validation(input, _) = &case.content else { return None };
     let refusal = Input::from_json(&input.body).err()?;
     let row = KINDS.iter().position(|&(_, flaw)| flaw == refusal.flaw)?;
     Some((row, refusal.field? as usize))

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::inline::{line_each, one_line, raw};
 use crate::core::{Action, Input, InvalidInput, Nanos, Positive, Quota, Rate};
 use crate::corpus::case::check_id_and_why;
-use crate::corpus::{BadInput, Case, Expected, Scenario, StepRun, Suite, Trace};
+use crate::corpus::{BadInput, Case, Content, Expected, StepRun, Suite, Trace};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a case")]
@@ -67,17 +67,17 @@ struct StoredStep {
 
 impl StoredCase {
     pub(super) fn into_case(mut self, suite: Suite) -> Result<Case, String> {
-        let scenario = self.take_scenario(suite).map_err(|problem| format!("case {:?} {problem}", self.id))?;
+        let content = self.take_content(suite).map_err(|problem| format!("case {:?} {problem}", self.id))?;
         let Self { id, why, tags, source, anchor, exact_only, .. } = self;
-        Ok(Case { id, suite, why, tags, source, anchor, marked_exact_only: exact_only, scenario })
+        Ok(Case { id, suite, why, tags, source, anchor, marked_exact_only: exact_only, content })
     }
 
-    fn take_scenario(&mut self, suite: Suite) -> Result<Scenario, String> {
+    fn take_content(&mut self, suite: Suite) -> Result<Content, String> {
         check_id_and_why(&self.id, &self.why)?;
-        let scenario = match suite {
-            Suite::Step => Scenario::Step(self.take_input()?, self.take_expect()?),
-            Suite::Validation => Scenario::Validation(self.take_bad_input()?, self.take_expect()?),
-            _ => Scenario::Trace(self.take_trace(suite)?),
+        let content = match suite {
+            Suite::Step => Content::Step(self.take_input()?, self.take_expect()?),
+            Suite::Validation => Content::Validation(self.take_bad_input()?, self.take_expect()?),
+            _ => Content::Trace(self.take_trace(suite)?),
         };
         let left_over = [
             ("input", self.input.is_some()),
@@ -90,7 +90,7 @@ impl StoredCase {
         ];
         match left_over.into_iter().find(|(_, given)| *given) {
             Some((key, _)) => Err(format!("has \"{key}\", which has no place in this {suite} case")),
-            None => Ok(scenario),
+            None => Ok(content),
         }
     }
 
@@ -199,17 +199,15 @@ impl From<&Case> for StoredCase {
     fn from(case: &Case) -> Self {
         let Case { id, why, tags, source, anchor, marked_exact_only: exact_only, .. } = case.clone();
         let about = Self { id, why, tags, source, anchor, exact_only, ..Self::default() };
-        match &case.scenario {
-            Scenario::Step(input, expect) => {
-                Self { input: Some(raw(input)), expect: expect.as_ref().map(raw), ..about }
-            }
-            Scenario::Validation(input, expect) => Self {
+        match &case.content {
+            Content::Step(input, expect) => Self { input: Some(raw(input)), expect: expect.as_ref().map(raw), ..about },
+            Content::Validation(input, expect) => Self {
                 input: RawValue::from_string(input.body.clone()).ok().filter(|_| !input.raw),
                 body: input.raw.then(|| input.body.clone()),
                 expect: expect.as_ref().map(raw),
                 ..about
             },
-            Scenario::Trace(trace) => Self {
+            Content::Trace(trace) => Self {
                 capacity: Some(trace.quota.capacity),
                 refill_rate: Some(trace.quota.refill_rate),
                 epoch_s: Some(trace.epoch_s).filter(|&epoch_s| epoch_s != Trace::default_epoch(&case.id)),

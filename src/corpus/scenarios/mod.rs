@@ -3,4 +3,4 @@
 mod playing;
 mod written;
 
-pub use written::QuotaScenario;
+pub use written::Scenario;

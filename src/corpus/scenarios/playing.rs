@@ -1,9 +1,9 @@
 //! A scenario as a trace at one quota.
 
-use super::written::{Amount, Grid, Move, QuotaScenario, Time};
+use super::written::{Amount, Grid, Move, RelativeTime, Scenario};
 use crate::core::{Action, Bucket, Exact, Nanos, Positive, Quota};
 use crate::corpus::case::SINGLY_SUFFIX;
-use crate::corpus::{Case, MAX_STEPS, Scenario, StepRun, Suite, Trace};
+use crate::corpus::{Case, Content, MAX_STEPS, StepRun, Suite, Trace};
 
 const SECOND: u64 = 1_000_000_000;
 /// Past this, a double holds whole seconds as nanoseconds, but not every nanosecond.
@@ -14,7 +14,7 @@ const MOST_SINGLY: f64 = 1024.0;
 const DISTANCES_NS: [u64; 9] =
     [2000, 6000, 30_000, 300_000, 1_100_000, 11_000_000, 110_000_000, 1_100_000_000, 11 * SECOND];
 
-impl QuotaScenario {
+impl Scenario {
     /// Its case at this quota, and for a large capacity also the long form that takes one token at a time. A form that
     /// does not fit the quota, such as one that would run for centuries, is left out.
     pub fn at(&self, quota: Quota) -> impl Iterator<Item = Case> {
@@ -43,7 +43,7 @@ impl QuotaScenario {
         trace.check(self.suite).ok()?;
         let id = format!("{}@{}:{}/{}{suffix}", written.id, quota.capacity, rate.tokens(), rate.period_s());
         let tags = written.tags.iter().cloned().chain(tags_for_export(&trace)).collect();
-        Some(Case { tags, ..Case::new(id, self.suite, &written.why, Scenario::Trace(trace)) })
+        Some(Case { tags, ..Case::new(id, self.suite, &written.why, Content::Trace(trace)) })
     }
 }
 
@@ -124,7 +124,7 @@ impl Player {
         let Some(Nanos(due)) = bucket.due(&Exact::from(Positive::new(cost)?)) else {
             return self.add(action, 1.0, 0, step);
         };
-        let (began, token) = (self.now, self.nanos(Time { token: 1.0, ..Time::default() })?);
+        let (began, token) = (self.now, self.nanos(RelativeTime { token: 1.0, ..RelativeTime::default() })?);
         let before =
             DISTANCES_NS.iter().rev().filter_map(|distance| due.checked_sub(*distance)).filter(|&at| at >= began);
         let after = DISTANCES_NS
@@ -164,7 +164,7 @@ impl Player {
         }
     }
 
-    fn nanos(&self, Time { fill, token, period, s }: Time) -> Option<u64> {
+    fn nanos(&self, RelativeTime { fill, token, period, s }: RelativeTime) -> Option<u64> {
         let rate = self.quota.refill_rate;
         // A frozen bucket has no time per token, and any will do.
         let per_token = if rate.tokens() == 0 { 60.0 } else { rate.period_s() as f64 / rate.tokens() as f64 };

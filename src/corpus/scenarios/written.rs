@@ -19,7 +19,7 @@ struct ScenarioFile {
 }
 
 #[derive(Clone, Debug)]
-pub struct QuotaScenario {
+pub struct Scenario {
     pub file: PathBuf,
     pub(super) suite: Suite,
     pub(super) written: Written,
@@ -54,12 +54,12 @@ pub(super) enum Grid {
 pub(super) struct Move {
     /// The time since the step before.
     #[serde(default)]
-    pub after: Time,
+    pub after: RelativeTime,
     /// The cost of each request; 1 if left out.
     pub take: Option<Amount>,
     pub repeat: Option<Amount>,
     #[serde(default)]
-    pub every: Time,
+    pub every: RelativeTime,
     /// Asks for this many tokens at one instant, one at a time or, if they are many, in halves.
     pub drain: Option<Amount>,
     /// Asks ever closer to the moment at which the request is next due, and just after it.
@@ -67,13 +67,13 @@ pub(super) struct Move {
     pub close_in: bool,
     pub key: Option<String>,
     pub callers: Option<NonZeroU32>,
-    pub cancel_after: Option<Time>,
+    pub cancel_after: Option<RelativeTime>,
 }
 
 /// A sum of so many of each: the time to fill the bucket, to earn a token, of the rate's period, and seconds.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Time {
+pub(super) struct RelativeTime {
     pub fill: f64,
     pub token: f64,
     pub period: f64,
@@ -91,7 +91,7 @@ pub(super) enum Amount {
     },
 }
 
-impl QuotaScenario {
+impl Scenario {
     /// The scenarios in the text of the file at `path`.
     pub fn parse(path: &Path, text: &str) -> Result<Vec<Self>, CorpusError> {
         let ScenarioFile { suite, scenarios, .. } = parse_json(path, text)?;

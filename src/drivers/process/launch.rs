@@ -54,7 +54,7 @@ impl Launch {
     }
 
     /// Those in its command, in its `env`, and in the variables that it inherits.
-    pub(super) fn secrets(&self) -> Secrets {
+    pub(crate) fn secrets(&self) -> Secrets {
         let inherited =
             std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
         // Among so many, a short value is more likely a plain word than a secret.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::core::Traits;
-use crate::corpus::{Case, Scenario, Suite, outside_traits};
+use crate::corpus::{Case, Content, Suite, outside_traits};
 use crate::grade::Strictness;
 use crate::text::{excerpt, printable, without_bom};
 
@@ -45,8 +45,8 @@ impl Hello {
         if !self.suites.contains(&case.suite) {
             return Some(format!("it does not take the {} suite", case.suite));
         }
-        let reason = match &case.scenario {
-            Scenario::Validation(input, _) if input.raw && !self.raw_bodies => {
+        let reason = match &case.content {
+            Content::Validation(input, _) if input.raw && !self.raw_bodies => {
                 Some("raw text, which the adapter protocol cannot carry")
             }
             _ if strictness.is_exact_for(&self.traits) || !case.is_exact_only() => outside_traits(case, &self.traits),

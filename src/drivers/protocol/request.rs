@@ -4,16 +4,16 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::core::{Action, Input, Number, Positive, Quota};
-use crate::corpus::{Case, Scenario, Step, Suite, Trace};
+use crate::corpus::{Case, Content, Step, Suite, Trace};
 
 /// Appends the request for `case`, with its line end. No expected value is in it.
 pub fn write_request(id: u64, case: &Case, out: &mut Vec<u8>) {
-    let asked = match &case.scenario {
-        Scenario::Step(input, _) => Asked::Step { input },
-        Scenario::Validation(input, _) => {
+    let asked = match &case.content {
+        Content::Step(input, _) => Asked::Step { input },
+        Content::Validation(input, _) => {
             Asked::Validation { input: serde_json::from_str(&input.body).unwrap_or(RawValue::NULL) }
         }
-        Scenario::Trace(trace) => {
+        Content::Trace(trace) => {
             let until_ns = (case.suite == Suite::Queue).then(|| trace.horizon().0);
             let sent = SentTrace { quota: trace.quota.into(), epoch_s: trace.epoch_s, until_ns, steps: trace };
             match case.suite {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::measure::is_telling;
 use super::plan::Lane;
-use super::play::Played;
+use super::play::PlayedCase;
 use crate::core::{Quota, Tokens};
 use crate::corpus::{Exchange, Recording, Reply};
 use crate::grade::Start;
@@ -12,7 +12,7 @@ use crate::grade::Start;
 const TOO_SLOW: &str = "undecided: the service was too slow to play it as written (see --time)";
 const TOO_LOOSE: &str = "undecided: its timing was too loose to tell one token";
 
-pub(super) struct Attempt {
+pub(super) struct CaseAttempt {
     /// Its case's place among the cases.
     pub index: usize,
     pub recording: Recording,
@@ -29,7 +29,12 @@ pub(super) struct Standard {
 }
 
 impl Standard {
-    pub fn judge(self, lane: &Lane, Played { mut exchanges, mut is_whole }: Played, is_nginx: bool) -> Attempt {
+    pub fn judge(
+        self,
+        lane: &Lane,
+        PlayedCase { mut exchanges, mut is_whole }: PlayedCase,
+        is_nginx: bool,
+    ) -> CaseAttempt {
         if let Some(step) = self.max_idle.and_then(|longest| first_after_pause(&exchanges, longest)) {
             exchanges.truncate(step);
             is_whole &= lane.script.is_steady;
@@ -40,7 +45,7 @@ impl Standard {
             None if !is_telling(&recording, self.quota) => Some(TOO_LOOSE),
             _ => None,
         };
-        Attempt { index: lane.index, recording, undecided }
+        CaseAttempt { index: lane.index, recording, undecided }
     }
 
     /// nginx keeps thousandths of a request. That is exact at a whole number a second, and its only other rates are
@@ -56,7 +61,7 @@ impl Standard {
     }
 }
 
-impl Attempt {
+impl CaseAttempt {
     pub fn reply(&self) -> Reply {
         self.undecided.map_or_else(|| Reply::Recorded(self.recording.clone()), |why| Reply::Unsupported(why.to_owned()))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::bursts::{Burst, bursts};
 use crate::core::Quota;
 use crate::corpus::{Exchange, Recording, Subject};
-use crate::drivers::{Fits, MeasuredCause};
+use crate::drivers::{MeasuredCause, QuotaRange};
 use crate::grade::Start;
 
 /// Rates that fit over a wider ratio than this come from too few tokens to show that it is a bucket at all.
@@ -15,7 +15,7 @@ const WIDEST_FIT: f64 = 1.5;
 pub(super) struct Evidence<'a> {
     pub cases: Vec<(&'a str, &'a Recording)>,
     pub quota: Quota,
-    pub fits: Option<Fits>,
+    pub fits: Option<QuotaRange>,
     /// How long the whole run took.
     pub seconds: f64,
 }

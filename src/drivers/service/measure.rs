@@ -3,7 +3,7 @@
 use super::bursts::bursts;
 use crate::core::{NonNegative, Period, Positive, Quota, Rate};
 use crate::corpus::Recording;
-use crate::drivers::Fits;
+use crate::drivers::QuotaRange;
 
 /// A run must tell the stated rate from one that is off by this factor.
 const RATE_FACTOR: f64 = 1.1;
@@ -24,13 +24,13 @@ pub(super) fn is_telling(recording: &Recording, stated: Quota) -> bool {
 }
 
 /// Whether no other capacity fits, and no rate that is 10% off.
-pub(super) fn is_decisive(fits: &Fits, stated: Quota) -> bool {
+pub(super) fn is_decisive(fits: &QuotaRange, stated: Quota) -> bool {
     let ([slowest, fastest], rate) = (fits.refill_rate, stated.refill_rate.per_second());
     fits.capacity == [stated.capacity.get(); 2] && slowest > rate / RATE_FACTOR && fastest < rate * RATE_FACTOR
 }
 
 /// `None` if no capacity near the stated one, or near the size of a burst, fits at any rate.
-pub(super) fn measure(recordings: &[&Recording], stated: Quota) -> Option<Fits> {
+pub(super) fn measure(recordings: &[&Recording], stated: Quota) -> Option<QuotaRange> {
     let verdicts = Verdicts { recordings, rate: stated.refill_rate.per_second() };
     let (seed, rates) = likely_capacities(recordings, stated).find_map(|at| Some((at, verdicts.rates_at(at)?)))?;
     let [least, most] = [-1.0, 1.0].map(|direction| verdicts.furthest_capacity(seed, direction));
@@ -38,7 +38,7 @@ pub(super) fn measure(recordings: &[&Recording], stated: Quota) -> Option<Fits> 
     let refill_rate = ends
         .filter_map(|end| verdicts.rates_at(end))
         .fold(rates, |[slowest, fastest], [low, high]| [slowest.min(low), fastest.max(high)]);
-    Some(Fits { capacity: [least, most], refill_rate, stated: stated.refill_rate })
+    Some(QuotaRange { capacity: [least, most], refill_rate, stated: stated.refill_rate })
 }
 
 /// A first burst is the capacity, and the tokens that came while it lasted.

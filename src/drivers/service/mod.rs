@@ -18,11 +18,11 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use attempt::{Attempt, Standard};
+use attempt::{CaseAttempt, Standard};
 use client::Client;
 pub use options::{KEY, ServiceOptions};
 use plan::{Lane, Plan};
-use play::Stage;
+use play::RunContext;
 use summary::Run;
 
 use super::child::check_interrupt;
@@ -61,8 +61,8 @@ impl Service {
         Ok(Self { client, options, quota, hello, announce, keys_used: AtomicUsize::new(0), measured: None, note: None })
     }
 
-    fn play(&self, plan: &Plan, began: Instant) -> Result<Vec<Attempt>, DriverError> {
-        let stage = Stage {
+    fn play(&self, plan: &Plan, began: Instant) -> Result<Vec<CaseAttempt>, DriverError> {
+        let stage = RunContext {
             client: &self.client,
             seconds_per_token: 1.0 / self.quota.refill_rate.per_second(),
             deadline: began + self.options.time.mul_f64(SENDING_SHARE),
@@ -88,7 +88,7 @@ impl Service {
     }
 
     /// One stall can leave a case undecided, so it is played again on a new key while time and requests last.
-    fn until_decided(&self, stage: &Stage<'_>, lane: &Lane, spare_requests: &AtomicUsize) -> Vec<Attempt> {
+    fn until_decided(&self, stage: &RunContext<'_>, lane: &Lane, spare_requests: &AtomicUsize) -> Vec<CaseAttempt> {
         let [_, at_most] = lane.script.requests();
         let is_affordable = || spare_requests.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(at_most)).is_ok();
         let mut attempts = vec![self.attempt(stage, lane)];
@@ -102,7 +102,7 @@ impl Service {
         attempts
     }
 
-    fn attempt(&self, stage: &Stage<'_>, lane: &Lane) -> Attempt {
+    fn attempt(&self, stage: &RunContext<'_>, lane: &Lane) -> CaseAttempt {
         let start = if self.options.has_key() { Start::Full } else { Start::Unknown };
         let played = stage.play(lane);
         Standard { quota: self.quota, start, max_idle: self.options.max_idle }.judge(

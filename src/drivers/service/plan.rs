@@ -1,7 +1,7 @@
 //! Which cases fit the time and the number of requests, and when each begins.
 
 use super::options::ServiceOptions;
-use super::script::{Script, Unplayable, is_for_real_clock};
+use super::script::{Schedule, Unplayable, is_for_real_clock};
 use crate::core::Quota;
 use crate::corpus::Case;
 
@@ -20,7 +20,7 @@ const REPEATS: usize = 4;
 pub(super) struct Lane {
     /// Its place among the cases.
     pub index: usize,
-    pub script: Script,
+    pub script: Schedule,
     /// The seconds before its first request: from the start of the run or, in turn, from the end of the case before.
     pub rest: f64,
     /// How many more times it may be played, while it is undecided.
@@ -41,7 +41,7 @@ pub(super) enum LeftOut {
 pub(super) struct Plan {
     pub lanes: Vec<Lane>,
     pub left_out: Vec<(usize, LeftOut)>,
-    /// As [`Script::requests`].
+    /// As [`Schedule::requests`].
     pub requests: [usize; 2],
     /// How many more may be sent in playing cases again.
     pub spare_requests: usize,
@@ -85,7 +85,7 @@ impl Plan {
         let mut time_left = seconds;
         for (index, case) in cases {
             let Some(trace) = case.trace() else { continue };
-            let script = Script::of(case, trace, seconds).map_err(LeftOut::Unplayable);
+            let script = Schedule::of(case, trace, seconds).map_err(LeftOut::Unplayable);
             let lane = script.and_then(|script| {
                 plan.check_limits(case, &script, options)?;
                 let (rest, takes) = match (options.has_key(), script.is_steady) {
@@ -123,7 +123,7 @@ impl Plan {
         plan
     }
 
-    fn check_limits(&self, case: &Case, script: &Script, options: &ServiceOptions) -> Result<(), LeftOut> {
+    fn check_limits(&self, case: &Case, script: &Schedule, options: &ServiceOptions) -> Result<(), LeftOut> {
         let ([usual, at_most], [usual_so_far, at_most_so_far]) = (script.requests(), self.requests);
         if options.max_idle.is_some_and(|longest| script.longest_pause() > longest.as_secs_f64()) {
             Err(LeftOut::TooIdle)

@@ -21,7 +21,7 @@ const BATCH: usize = 16;
 const SLOW_ANSWER: f64 = 0.6;
 
 /// What the cases of one run share.
-pub(super) struct Stage<'a> {
+pub(super) struct RunContext<'a> {
     pub client: &'a Client,
     pub seconds_per_token: f64,
     pub deadline: Instant,
@@ -30,21 +30,21 @@ pub(super) struct Stage<'a> {
     pub problem: OnceLock<String>,
 }
 
-pub(super) struct Played {
+pub(super) struct PlayedCase {
     pub exchanges: Vec<Exchange>,
     /// Whether all that is required of the case was played.
     pub is_whole: bool,
 }
 
 struct Player<'a> {
-    stage: &'a Stage<'a>,
+    stage: &'a RunContext<'a>,
     /// Time 0 of its exchanges.
     origin: Instant,
     keys: Vec<String>,
     exchanges: Vec<Exchange>,
 }
 
-impl Stage<'_> {
+impl RunContext<'_> {
     pub fn fresh_key(&self) -> String {
         self.client.fresh_key(self.keys_used.fetch_add(1, Ordering::Relaxed))
     }
@@ -65,7 +65,7 @@ impl Stage<'_> {
     }
 
     /// Plays a case, from now until it ends or the run does.
-    pub fn play(&self, lane: &Lane) -> Played {
+    pub fn play(&self, lane: &Lane) -> PlayedCase {
         let origin = Instant::now();
         let mut player = Player { stage: self, origin, keys: Vec::new(), exchanges: Vec::new() };
         let (mut delay, mut done) = (lane.rest, 0);
@@ -87,7 +87,7 @@ impl Stage<'_> {
                 break;
             }
         }
-        Played { exchanges: player.exchanges, is_whole: done >= lane.script.required }
+        PlayedCase { exchanges: player.exchanges, is_whole: done >= lane.script.required }
     }
 
     fn is_running(&self) -> bool {

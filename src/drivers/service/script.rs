@@ -12,7 +12,7 @@ const FURTHER: usize = 200;
 const FINEST_STEP: Nanos = Nanos(1_000_000);
 
 #[derive(Clone, Debug)]
-pub(super) struct Script {
+pub(super) struct Schedule {
     pub beats: Vec<Beat>,
     /// How many of them must be played. The rest are polls, which go on for as long as there is time.
     pub required: usize,
@@ -50,7 +50,7 @@ pub(super) fn is_for_real_clock(case: &Case) -> bool {
     case.group() == REAL_CLOCK_GROUP
 }
 
-impl Script {
+impl Schedule {
     /// The case on a bucket that is full, if it can be played within `seconds`.
     pub fn of(case: &Case, trace: &Trace, seconds: f64) -> Result<Self, Unplayable> {
         let (may_be_cut, trace) = (is_for_real_clock(case), trace.without_filling());

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::attempt::Attempt;
+use super::attempt::CaseAttempt;
 use super::causes::Evidence;
 use super::measure::{is_decisive, measure};
 use super::options::ServiceOptions;
 use super::plan::{LeftOut, Plan, planned_seconds, seconds_needed};
 use super::script::is_for_real_clock;
 use crate::core::Quota;
-use crate::corpus::{Case, Exchange, MAX_STEPS, Reply, Subject, Suite};
-use crate::drivers::{Fits, Measured};
+use crate::corpus::{Case, Exchange, MAX_STEPS, Reply, Subject, Suite, base_id};
+use crate::drivers::{Measured, QuotaRange};
 
 const TOO_LITTLE_LEFT: &str =
     "the cases that did not fail are too few to show this quota.\nMend the limiter, or the quota.";
@@ -20,7 +20,7 @@ pub(super) struct Run<'a> {
     pub quota: Quota,
     pub cases: &'a [&'a Case],
     pub plan: &'a Plan,
-    pub attempts: &'a [Attempt],
+    pub attempts: &'a [CaseAttempt],
     /// One for each case.
     pub replies: &'a [Reply],
     pub seconds: f64,
@@ -50,7 +50,7 @@ impl Run<'_> {
     }
 
     /// The right quota does not show the cap, or separate keys. A race is left out: it may never be quick enough to tell.
-    fn doubt(&self, fits: Option<Fits>) -> Option<String> {
+    fn doubt(&self, fits: Option<QuotaRange>) -> Option<String> {
         if !fits.is_some_and(|fits| is_decisive(&fits, self.quota)) {
             let measured = fits.map(|fits| format!(" Its answers fit {fits}.")).unwrap_or_default();
             return Some(format!("the run could not tell this quota from one that is a token or 10% off.{measured}"));
@@ -98,7 +98,7 @@ impl Run<'_> {
             cases.filter(|(_, reply)| matches!(reply, Reply::Unsupported(_))).map(|(case, _)| case)
         };
         let main = skipped().filter(|case| is_for_real_clock(case));
-        let main: Vec<_> = main.filter_map(|case| case.id.split('@').next()).collect();
+        let main: Vec<_> = main.map(|case| base_id(&case.id)).collect();
         let mut denials = self.exchanges().filter(|exchange| !exchange.allowed);
         let gives_waits = denials.any(|denial| denial.claims.iter().any(|claim| claim.subject == Subject::Wait));
         let lines = [

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::ledger::{Found, Ledger, Seen};
+use super::ledger::{Found, Ledger, Logged};
 use super::proof::{Proof, Violation};
 use super::rules::Rules;
 use crate::traffic::log::{Key, SWEEP_FLOOR};
@@ -16,7 +16,7 @@ const MAX_FINDINGS: usize = 10_000;
 
 /// One key's violations of one kind.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Finding {
+pub struct KeyViolations {
     pub kind: Violation,
     pub key: Option<String>,
     pub count: u64,
@@ -29,7 +29,7 @@ pub struct Finding {
 pub(super) struct Findings {
     pub counts: [u64; 2],
     pub doubtful_line: Option<u64>,
-    pub by_key: BTreeMap<(Option<String>, usize), Finding>,
+    pub by_key: BTreeMap<(Option<String>, usize), KeyViolations>,
 }
 
 impl Findings {
@@ -41,7 +41,7 @@ impl Findings {
             let place = (key.map(|key| key.name.clone()), kind as usize);
             if self.by_key.len() < MAX_FINDINGS || self.by_key.contains_key(&place) {
                 let key = place.0.clone();
-                self.by_key.entry(place).or_insert(Finding { kind, key, count: 0, proof }).count += count;
+                self.by_key.entry(place).or_insert(KeyViolations { kind, key, count: 0, proof }).count += count;
             }
         }
     }
@@ -53,7 +53,7 @@ pub(super) struct Entry {
     pub key: Option<Arc<Key>>,
     /// A copy of the key's, so that the thread that grades need not touch memory that the reader is writing.
     pub id: usize,
-    pub seen: Seen,
+    pub seen: Logged,
 }
 
 struct Account<'a> {
@@ -66,14 +66,14 @@ pub(super) struct Books<'a> {
     live: HashMap<usize, Box<Account<'a>>>,
     next_sweep: usize,
     /// No key that is not live has had a row since this one.
-    quiet_since: Seen,
+    quiet_since: Logged,
     /// The next sweep forgets the keys that have had no row since this one.
-    mark: Seen,
+    mark: Logged,
     findings: Findings,
 }
 
 impl<'a> Books<'a> {
-    pub fn new(rules: &'a Rules, first: Seen) -> Self {
+    pub fn new(rules: &'a Rules, first: Logged) -> Self {
         let (live, findings) = Default::default();
         Self { rules, live, next_sweep: SWEEP_FLOOR, quiet_since: first, mark: first, findings }
     }
@@ -91,7 +91,7 @@ impl<'a> Books<'a> {
     }
 
     /// A bucket that is surely full again is as good as new.
-    fn sweep(&mut self, now: Seen) {
+    fn sweep(&mut self, now: Logged) {
         if now.at - self.mark.at > self.rules.forget_after_ns() {
             self.close(self.mark.at, now.at);
             (self.quiet_since, self.mark) = (self.mark, now);

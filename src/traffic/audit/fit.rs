@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::books::{Books, Entry};
-use super::ledger::{Fate, Seen};
+use super::ledger::{Fate, Logged};
 use super::rules::{CLOCK_TICK_NS, Leeway, Rules};
 use crate::core::{NonNegative, Positive, Rate, number};
 
@@ -15,7 +15,7 @@ const SAMPLE_ROWS: usize = 100_000;
 const REACH: f64 = 128.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Fit {
+pub struct FittingQuota {
     pub capacity: Positive,
     /// The rate, as it would be typed.
     pub rate: String,
@@ -23,7 +23,7 @@ pub struct Fit {
     pub refill_rate: f64,
 }
 
-impl Fit {
+impl FittingQuota {
     pub(super) fn new(capacity: Positive, rate: Rate) -> Self {
         Self { capacity, rate: rate.to_string(), refill_rate: rate.per_second() }
     }
@@ -59,7 +59,7 @@ impl Sample {
 
     /// The least capacity at the stated rate, and the least rate at the stated capacity, if those leave no violation.
     /// Otherwise the least rate that some capacity does it with.
-    pub fn fits(&self, capacity: Positive, rate: Rate, leeway: Leeway) -> Vec<Fit> {
+    pub fn fits(&self, capacity: Positive, rate: Rate, leeway: Leeway) -> Vec<FittingQuota> {
         let least_capacity = |rate: Rate| self.least_capacity(rate.per_second(), leeway);
         let is_clean = |capacity, rate| self.violations(capacity, rate, leeway) == [0, 0];
         let with_least_rate = |capacity: &dyn Fn(Rate) -> Positive| {
@@ -77,19 +77,22 @@ impl Sample {
             // If even the slowest is enough, the log does not tell the rate.
             (low > slowest && high.is_finite()).then_some(())?;
             let mut tidy = (2..=4).flat_map(|digits| [low, high].map(|count| with_count(round_up(count, digits))));
-            tidy.find(|&rate| is_clean(capacity(rate), rate)).map(|rate| Fit::new(capacity(rate), rate))
+            tidy.find(|&rate| is_clean(capacity(rate), rate)).map(|rate| FittingQuota::new(capacity(rate), rate))
         };
         let at_rate = Some(least_capacity(rate)).filter(|&least| is_clean(least, rate));
-        let fits: Vec<_> =
-            at_rate.map(|least| Fit::new(least, rate)).into_iter().chain(with_least_rate(&|_| capacity)).collect();
+        let fits: Vec<_> = at_rate
+            .map(|least| FittingQuota::new(least, rate))
+            .into_iter()
+            .chain(with_least_rate(&|_| capacity))
+            .collect();
         if fits.is_empty() { with_least_rate(&least_capacity).into_iter().collect() } else { fits }
     }
 
     fn violations(&self, capacity: Positive, rate: Rate, leeway: Leeway) -> [u64; 2] {
         let (rules, first) = (Rules::new(capacity, rate.per_second(), leeway), self.rows[0].seen);
-        let mut books = Books::new(&rules, Seen { at: 0, ..first });
+        let mut books = Books::new(&rules, Logged { at: 0, ..first });
         for &Entry { id, seen, .. } in &self.rows {
-            books.push(&Entry { key: None, id, seen: Seen { at: seen.at - first.at, ..seen } });
+            books.push(&Entry { key: None, id, seen: Logged { at: seen.at - first.at, ..seen } });
         }
         books.finish(self.cut_at.map_or(u64::MAX, |cut_at| cut_at - first.at)).counts
     }

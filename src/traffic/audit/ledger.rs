@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-use super::proof::{Proof, Start, Starts, Violation};
+use super::proof::{Proof, ProofStart, ProofStarts, Violation};
 use super::rules::Rules;
 use crate::core::{Nanos, Number, Positive, Tokens};
 use crate::grade::{Grader, Span};
@@ -21,7 +21,7 @@ pub(super) enum Fate {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Seen {
+pub(super) struct Logged {
     /// Nanoseconds since the log's first row.
     pub at: u64,
     pub line: u64,
@@ -29,7 +29,7 @@ pub(super) struct Seen {
     pub fate: Fate,
 }
 
-impl Seen {
+impl Logged {
     fn surely_spent(&self) -> f64 {
         if self.fate == Fate::Admitted { self.cost.get() } else { 0.0 }
     }
@@ -55,7 +55,7 @@ pub(super) struct Ledger<'a> {
     late: Grader<'a>,
     /// As `early`, had every request of unknown fate been admitted.
     early_with_unknown: Option<Box<Grader<'a>>>,
-    queue: VecDeque<Seen>,
+    queue: VecDeque<Logged>,
     /// The rows that have left the queue.
     settled: u64,
     /// The costs in the queue that were surely spent, and perhaps spent; and the same of those that have left it.
@@ -64,7 +64,7 @@ pub(super) struct Ledger<'a> {
     /// The denials that nothing excuses yet: each one's place among the key's rows, and its cost.
     open: VecDeque<(u64, f64)>,
     dearest_open: f64,
-    starts: [Starts; 2],
+    starts: [ProofStarts; 2],
     pub latest: u64,
     pub found: Found,
 }
@@ -74,10 +74,10 @@ const DENIAL: usize = Violation::WrongDenial as usize;
 
 impl<'a> Ledger<'a> {
     /// The key is known to have had no row since `quiet_since`.
-    pub fn new(rules: &'a Rules, quiet_since: &Seen) -> Self {
-        let mut starts = <[Starts; 2]>::default();
-        let Seen { at, line, .. } = *quiet_since;
-        starts[DENIAL].push(Start { level: rules.mean.refill(at), at, line, ..Start::default() });
+    pub fn new(rules: &'a Rules, quiet_since: &Logged) -> Self {
+        let mut starts = <[ProofStarts; 2]>::default();
+        let Logged { at, line, .. } = *quiet_since;
+        starts[DENIAL].push(ProofStart { level: rules.mean.refill(at), at, line, ..ProofStart::default() });
         let (early, late) = (rules.generous.grader(), rules.mean.grader());
         let (early_with_unknown, queue, settled, queued, spent, open, dearest_open, latest, found) = Default::default();
         Self {
@@ -99,7 +99,7 @@ impl<'a> Ledger<'a> {
 
     /// Rows come in order of time.
     #[inline]
-    pub fn push(&mut self, seen: Seen) {
+    pub fn push(&mut self, seen: Logged) {
         if seen.at > self.latest {
             self.settle_before(seen.at);
             self.latest = seen.at;
@@ -143,11 +143,11 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn window(&self, seen: &Seen) -> Span<Nanos> {
+    fn window(&self, seen: &Logged) -> Span<Nanos> {
         Span { low: Nanos(seen.at), high: Nanos(seen.at + self.rules.window_ns) }
     }
 
-    fn settle_denial(&mut self, seen: Seen) {
+    fn settle_denial(&mut self, seen: Logged) {
         if self.open.front().is_some_and(|&(place, _)| place == self.settled) {
             self.open.pop_front();
             self.found.counts[DENIAL] += 1;
@@ -166,7 +166,7 @@ impl<'a> Ledger<'a> {
     }
 
     #[inline]
-    fn settle_spending(&mut self, seen: Seen) {
+    fn settle_spending(&mut self, seen: Logged) {
         let (rules, window) = (self.rules, self.window(&seen));
         if seen.fate == Fate::Unknown && self.early_with_unknown.is_none() {
             self.early_with_unknown = Some(Box::new(self.early.clone()));
@@ -189,7 +189,13 @@ impl<'a> Ledger<'a> {
         self.late.observe_verdict(Span::point(window.low), seen.cost, true);
         self.spent[1] += seen.cost.get();
         let level = rules.mean.refill(seen.at) - self.spent[1];
-        self.starts[DENIAL].push(Start { level, at: seen.at, line: seen.line, spent: self.spent[1], is_denial: false });
+        self.starts[DENIAL].push(ProofStart {
+            level,
+            at: seen.at,
+            line: seen.line,
+            spent: self.spent[1],
+            is_denial: false,
+        });
         if self.starts[DENIAL].is_crowded() {
             // A bucket that was empty at such a start has since been full, so no earlier one can prove more.
             let margin = rules.mean.refill(rules.window_ns.saturating_add(rules.mean.tick_ns()));
@@ -198,20 +204,26 @@ impl<'a> Ledger<'a> {
     }
 
     #[inline]
-    fn may_start_excess(&mut self, Seen { at, line, fate, .. }: Seen, held: f64) {
+    fn may_start_excess(&mut self, Logged { at, line, fate, .. }: Logged, held: f64) {
         if self.found.first[OVER].is_none() {
             let level = held + self.spent[0] - self.rules.generous.refill(at);
-            self.starts[OVER].push(Start { level, at, line, spent: self.spent[0], is_denial: fate == Fate::Denied });
+            self.starts[OVER].push(ProofStart {
+                level,
+                at,
+                line,
+                spent: self.spent[0],
+                is_denial: fate == Fate::Denied,
+            });
         }
     }
 
     #[cold]
-    fn prove_excess(&mut self, seen: Seen) -> Proof {
+    fn prove_excess(&mut self, seen: Logged) -> Proof {
         let generous = &self.rules.generous;
         let level = self.spent[0] - generous.refill(seen.at + self.rules.window_ns + generous.tick_ns());
         let start = std::mem::take(&mut self.starts[OVER]).latest_below(level);
         let (proof, most) = if seen.cost.get() > self.rules.capacity {
-            let alone = Start { at: seen.at, line: seen.line, ..Start::default() };
+            let alone = ProofStart { at: seen.at, line: seen.line, ..ProofStart::default() };
             (proof(alone, seen, seen, seen.cost.get()), self.rules.capacity)
         } else {
             (proof(start, seen, seen, self.spent[0]), self.spent[0] - start.spent - (level - start.level))
@@ -221,7 +233,7 @@ impl<'a> Ledger<'a> {
 
     /// Finds the latest row after which even an empty bucket would have held enough, all through the denial's window.
     #[cold]
-    fn prove_denial(&mut self, seen: Seen) -> Proof {
+    fn prove_denial(&mut self, seen: Logged) -> Proof {
         let (mean, mut spent, mut last) = (&self.rules.mean, self.spent[1], seen);
         let mut lowest = mean.refill(seen.at) - spent;
         for &later in self.queue.iter().filter(|later| later.fate != Fate::Denied) {
@@ -233,7 +245,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-fn proof(start: Start, wrong: Seen, last: Seen, spent: f64) -> Proof {
+fn proof(start: ProofStart, wrong: Logged, last: Logged, spent: f64) -> Proof {
     Proof {
         line: wrong.line,
         from_line: start.line,

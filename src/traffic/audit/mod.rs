@@ -15,7 +15,7 @@ use std::io::Read;
 use serde::Serialize;
 
 use self::books::{Books, Entry};
-use self::ledger::{Fate, Seen};
+use self::ledger::{Fate, Logged};
 use self::pipeline::grade_all;
 use self::rules::{Leeway, Rules};
 use super::error::{Choice, Error};
@@ -23,8 +23,8 @@ use super::log::{Log, LogOptions, Recorded, Row};
 use super::source::Totals;
 use crate::core::{Nanos, Positive, Rate, number};
 
-pub use books::Finding;
-pub use fit::Fit;
+pub use books::KeyViolations;
+pub use fit::FittingQuota;
 pub use options::{AuditOptions, OtherStatuses};
 pub use proof::{Proof, Violation};
 
@@ -49,9 +49,9 @@ pub struct Audit {
     pub over_admissions: u64,
     pub wrong_denials: u64,
     /// The most frequent first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<KeyViolations>,
     /// Quotas under which there is no violation.
-    pub fits: Vec<Fit>,
+    pub fits: Vec<FittingQuota>,
     /// How many requests those were tried on: in a long log, the ones around the first violation.
     pub fit_requests: u64,
 }
@@ -116,7 +116,7 @@ pub fn audit(
     let leeway = Leeway { window_ns, is_nginx: options.nginx || log.is_access_log() };
     let rules = Rules::new(capacity, rate.per_second(), leeway);
 
-    let books = Books::new(&rules, Seen { at: 0, line: first.line, cost: first.cost, fate: Fate::Unknown });
+    let books = Books::new(&rules, Logged { at: 0, line: first.line, cost: first.cost, fate: Fate::Unknown });
     let (mut decisions, mut tokens, mut at) = (Decisions::default(), 0.0, 0);
     let (origin, mut first) = (first.time, Some(first));
     let (found, sample) = grade_all(books, || {
@@ -127,7 +127,7 @@ pub fn audit(
             tokens += row.cost.get();
             if let Some(fate) = decisions.add(&row, options) {
                 let (id, seen) =
-                    (row.key.as_ref().map_or(0, |key| key.id), Seen { at, line: row.line, cost: row.cost, fate });
+                    (row.key.as_ref().map_or(0, |key| key.id), Logged { at, line: row.line, cost: row.cost, fate });
                 return Ok(Some(Entry { key: row.key, id, seen }));
             }
         }
@@ -141,7 +141,7 @@ pub fn audit(
     let mut findings: Vec<_> = found.by_key.into_values().collect();
     findings.sort_by_key(|finding| (Reverse(finding.count), finding.proof.line));
     let (fits, fit_requests) = match passed {
-        true => (vec![Fit::new(capacity, *rate)], requests - decisions.skipped),
+        true => (vec![FittingQuota::new(capacity, *rate)], requests - decisions.skipped),
         false if !sample.shows_violation(capacity, *rate, leeway) => (Vec::new(), 0),
         false => (sample.fits(capacity, *rate, leeway), sample.rows.len() as u64),
     };

@@ -38,7 +38,7 @@ pub struct Proof {
 
 /// A row at which a proof could start.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Start {
+pub(super) struct ProofStart {
     /// The lower this is, the more the start proves.
     pub level: f64,
     pub at: u64,
@@ -50,15 +50,15 @@ pub(super) struct Start {
 
 /// The starts that no later one beats, so their levels rise.
 #[derive(Default)]
-pub(super) struct Starts {
-    earlier: VecDeque<Start>,
+pub(super) struct ProofStarts {
+    earlier: VecDeque<ProofStart>,
     /// Kept apart, as most rows only replace it.
-    latest: Option<Start>,
+    latest: Option<ProofStart>,
 }
 
-impl Starts {
+impl ProofStarts {
     #[inline(always)]
-    pub fn push(&mut self, start: Start) {
+    pub fn push(&mut self, start: ProofStart) {
         match self.latest.replace(start) {
             Some(before) if before.level < start.level => {
                 if self.earlier.len() == MAX_STARTS {
@@ -83,7 +83,7 @@ impl Starts {
         }
     }
 
-    pub fn latest_below(&mut self, level: f64) -> Start {
+    pub fn latest_below(&mut self, level: f64) -> ProofStart {
         self.forget_below(level);
         self.earlier.front().copied().or(self.latest).unwrap_or_default()
     }

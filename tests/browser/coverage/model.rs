@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bucketproof::internals::core::{Action, Exact, NonNegative, Quota};
-use bucketproof::internals::corpus::{Case, Scenario};
+use bucketproof::internals::corpus::{Case, Content};
 use dashu_ratio::RBig;
 
 /// One step, with the bucket that it meets.
@@ -71,14 +71,14 @@ impl Event<'_> {
 }
 
 pub fn events(case: &Case) -> Vec<Event<'_>> {
-    let trace = match &case.scenario {
-        Scenario::Validation(..) => return Vec::new(),
-        Scenario::Step(input, _) => {
+    let trace = match &case.content {
+        Content::Validation(..) => return Vec::new(),
+        Content::Step(input, _) => {
             let [capacity, rate, tokens, elapsed, cost] =
                 input.values().map(|value| number(NonNegative::new(value).unwrap()));
             return vec![Event { capacity, rate, tokens, elapsed, cost, ..Event::default() }.refilled()];
         }
-        Scenario::Trace(trace) => trace,
+        Content::Trace(trace) => trace,
     };
     let (mut capacity, mut rate) = terms(trace.quota);
     let (mut buckets, mut events) = (HashMap::new(), Vec::new());

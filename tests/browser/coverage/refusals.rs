@@ -1,11 +1,11 @@
 //! Each row about invalid input, from the text that follows the name of the field that the golden expects.
 
-use bucketproof::internals::corpus::{Case, Scenario};
+use bucketproof::internals::corpus::{Case, Content};
 
 use super::Cell;
 
 pub fn cell_of(case: &Case) -> Option<Cell> {
-    let Scenario::Validation(input, Some(expected)) = &case.scenario else { return None };
+    let Content::Validation(input, Some(expected)) = &case.content else { return None };
     let name = expected.field?.name();
     let body = input.body.replace("\\u0074", "t").replace("\": ", "\":");
     let values: Vec<_> = body.split(&format!("\"{name}\":")).skip(1).collect();

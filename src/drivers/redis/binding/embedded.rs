@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::literals::{Language, Literal, literals};
+use super::literals::{HostLanguage, Literal, literals};
 use crate::text::excerpt;
 
 const SIGNS_OF_LUA: [&str; 4] = ["redis.call", "redis.pcall", "server.call", "server.pcall"];
@@ -17,14 +17,14 @@ impl Lua {
     /// The script in the `text` of a file. An error is what follows the file's name in a message.
     pub fn from_file(path: &Path, text: String, variable: Option<&str>) -> Result<Self, String> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        match (Language::of(&extension), variable) {
+        match (HostLanguage::of(&extension), variable) {
             (Some(language), _) => Self::from_source(&text, language, variable),
             (None, None) => Ok(Self { text, lines_before: 0 }),
             (None, Some(_)) => Err(": `variable` is for a .go, .cs, .py, .java, .js or .ts file".to_owned()),
         }
     }
 
-    fn from_source(source: &str, language: Language, variable: Option<&str>) -> Result<Self, String> {
+    fn from_source(source: &str, language: HostLanguage, variable: Option<&str>) -> Result<Self, String> {
         let is_lua = |literal: &Literal| SIGNS_OF_LUA.iter().any(|sign| literal.text.contains(sign));
         let scripts: Vec<_> = joined(source, language).into_iter().filter(is_lua).collect();
         let line = |offset: usize| source[..offset].matches('\n').count() + 1;
@@ -64,12 +64,13 @@ impl Lua {
 }
 
 /// The strings, with those that `+` joins as one. Python needs no `+`.
-fn joined(source: &str, language: Language) -> Vec<Literal> {
+fn joined(source: &str, language: HostLanguage) -> Vec<Literal> {
     let mut all: Vec<Literal> = Vec::new();
     for literal in literals(source, language) {
         match all.last_mut() {
             Some(last)
-                if literal.code_before == "+" || (literal.code_before.is_empty() && language == Language::Python) =>
+                if literal.code_before == "+"
+                    || (literal.code_before.is_empty() && language == HostLanguage::Python) =>
             {
                 last.text += &literal.text;
                 last.span.end = literal.span.end;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::str::Chars;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Language {
+pub enum HostLanguage {
     CSharp,
     Go,
     Java,
@@ -12,7 +12,7 @@ pub enum Language {
     Python,
 }
 
-impl Language {
+impl HostLanguage {
     pub fn of(extension: &str) -> Option<Self> {
         Some(match extension {
             "cs" => Self::CSharp,
@@ -40,15 +40,15 @@ pub struct Literal {
 
 /// How a literal is written.
 struct Quoting<'a> {
-    language: Language,
+    language: HostLanguage,
     /// Such as `r` or `@`, in small letters.
     prefix: String,
     quotes: &'a str,
 }
 
-pub fn literals(source: &str, language: Language) -> Vec<Literal> {
+pub fn literals(source: &str, language: HostLanguage) -> Vec<Literal> {
     let (mut found, mut code, mut rest) = (Vec::new(), String::new(), source);
-    let comments: &[_] = if language == Language::Python { &[("#", "\n")] } else { &[("//", "\n"), ("/*", "*/")] };
+    let comments: &[_] = if language == HostLanguage::Python { &[("#", "\n")] } else { &[("//", "\n"), ("/*", "*/")] };
     while let Some(next) = rest.chars().next() {
         let at = source.len() - rest.len();
         if let Some((open, close)) = comments.iter().find(|(open, _)| rest.starts_with(open)) {
@@ -72,13 +72,13 @@ pub fn literals(source: &str, language: Language) -> Vec<Literal> {
 
 impl<'a> Quoting<'a> {
     /// The quoting of the literal that opens at the start of `rest`, if one does.
-    fn at(before: &str, rest: &'a str, language: Language) -> Option<Self> {
-        let has_backticks = matches!(language, Language::Go | Language::JavaScript);
+    fn at(before: &str, rest: &'a str, language: HostLanguage) -> Option<Self> {
+        let has_backticks = matches!(language, HostLanguage::Go | HostLanguage::JavaScript);
         let quote = rest.chars().next().filter(|&it| it == '"' || it == '\'' || (it == '`' && has_backticks))?;
         let prefix = match language {
-            Language::CSharp => &before[before.trim_end_matches(['@', '$']).len()..],
-            Language::JavaScript if before.ends_with("String.raw") => "String.raw",
-            Language::Python => {
+            HostLanguage::CSharp => &before[before.trim_end_matches(['@', '$']).len()..],
+            HostLanguage::JavaScript if before.ends_with("String.raw") => "String.raw",
+            HostLanguage::Python => {
                 let word = &before[before.trim_end_matches(|it: char| it.is_ascii_alphabetic()).len()..];
                 if word.len() <= 2 && word.chars().all(|it| "rbfuRBFU".contains(it)) { word } else { "" }
             }
@@ -86,8 +86,8 @@ impl<'a> Quoting<'a> {
         };
         let run = rest.len() - rest.trim_start_matches(quote).len();
         let length = match language {
-            Language::CSharp if run >= 3 && !prefix.contains('@') => run,
-            Language::Java | Language::Python if run >= 3 => 3,
+            HostLanguage::CSharp if run >= 3 && !prefix.contains('@') => run,
+            HostLanguage::Java | HostLanguage::Python if run >= 3 => 3,
             _ => 1,
         };
         Some(Self { language, prefix: prefix.to_ascii_lowercase(), quotes: &rest[..length] })
@@ -96,8 +96,8 @@ impl<'a> Quoting<'a> {
     /// Whether a backslash is a character like any other.
     fn is_verbatim(&self) -> bool {
         match self.language {
-            Language::Go => self.quotes == "`",
-            Language::CSharp => self.prefix.contains('@') || self.quotes.len() > 1,
+            HostLanguage::Go => self.quotes == "`",
+            HostLanguage::CSharp => self.prefix.contains('@') || self.quotes.len() > 1,
             _ => false,
         }
     }
@@ -127,7 +127,7 @@ impl<'a> Quoting<'a> {
             'n' => text.push('\n'),
             'r' => text.push('\r'),
             't' => text.push('\t'),
-            's' if self.language == Language::Java => text.push(' '),
+            's' if self.language == HostLanguage::Java => text.push(' '),
             kind @ ('x' | 'u') => {
                 let (digits, after) = chars.as_str().split_at_checked(if kind == 'x' { 2 } else { 4 })?;
                 if let Some(named) = u32::from_str_radix(digits, 16).ok().and_then(char::from_u32) {
@@ -135,14 +135,15 @@ impl<'a> Quoting<'a> {
                     *chars = after.chars();
                 }
             }
-            other if self.language == Language::Python && !"\\'\"".contains(other) => text.extend(['\\', other]),
+            other if self.language == HostLanguage::Python && !"\\'\"".contains(other) => text.extend(['\\', other]),
             other => text.push(other),
         }
         Some(())
     }
 
     fn literal(&self, mut text: String, span: Range<usize>, code_before: String) -> Literal {
-        let mut is_interpolated = self.language == Language::JavaScript && self.quotes == "`" && text.contains("${");
+        let mut is_interpolated =
+            self.language == HostLanguage::JavaScript && self.quotes == "`" && text.contains("${");
         if self.prefix.contains("$$") {
             is_interpolated = text.contains("{{");
         } else if self.prefix.contains(['f', '$']) {
@@ -150,7 +151,7 @@ impl<'a> Quoting<'a> {
             text = text.replace("{{", "{").replace("}}", "}");
         }
         // A text block starts on the next line, and loses its margin. Only a `#!lua` line could tell.
-        let is_block = self.quotes.len() > 1 && self.language != Language::Python;
+        let is_block = self.quotes.len() > 1 && self.language != HostLanguage::Python;
         let block = text.split_once('\n').filter(|(first, _)| is_block && first.trim().is_empty());
         let dropped_lines = usize::from(block.is_some());
         let text = block.map_or(&*text, |(_, lines)| lines.trim_start_matches([' ', '\t'])).to_owned();

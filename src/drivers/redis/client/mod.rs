@@ -22,16 +22,16 @@ use self::command::Reads;
 use self::control::{Control, DATABASES};
 use self::listener::Listener;
 use self::proxy::Proxy;
-use self::relay::{Relay, Seen, Served};
+use self::relay::{ClientActivity, Relay, Served};
 use super::clock::{Expiry, lasting_key_note, stripped_flag_note};
 use super::server::Server;
-use crate::core::Action;
-use crate::core::Nanos;
-use crate::corpus::{Breakage, Case, Graded, Reply, Scenario, StepRun, Suite, Trace};
+use crate::core::{Action, Nanos};
+use crate::corpus::{Breakage, Case, Content, Graded, Reply, StepRun, Suite, Trace};
 use crate::drivers::child::check_interrupt;
 use crate::drivers::process::{Launch, Process};
 use crate::drivers::{Driver, DriverError, Hello};
 use crate::grade::Strictness;
+use crate::text::Secrets;
 
 /// The commands behind an error are shown for this many cases of a run, since each is played again.
 const ERRORS_EXPLAINED: usize = 20;
@@ -44,11 +44,13 @@ pub struct WithRedis {
     process: Process,
     listener: Listener,
     _server: Server,
+    secrets: Secrets,
 }
 
 impl WithRedis {
     /// Starts `server` or the first one on PATH, and then the adapter, with `BUCKETPROOF_REDIS_URL` set.
     pub fn start(mut launch: Launch, server: Option<&Path>) -> Result<Self, DriverError> {
+        let secrets = launch.secrets();
         let mut server = Server::start_with(&Server::find(server)?, &["--databases", &(DATABASES + 1).to_string()])?;
         let listener = listen(&mut server, &mut launch);
         check_interrupt()?;
@@ -66,7 +68,7 @@ impl WithRedis {
                     .to_owned(),
             ));
         }
-        Ok(Self { process, listener, _server: server })
+        Ok(Self { process, listener, _server: server, secrets })
     }
 
     /// The expired key that may be behind a wrong step (from 0).
@@ -119,8 +121,8 @@ impl WithRedis {
             }
             action => StepRun::once(step.at_ns, action),
         });
-        let scenario = Scenario::Trace(Trace { runs: runs.collect(), ..trace.clone() });
-        let case = Case { scenario, ..case.clone() };
+        let content = Content::Trace(Trace { runs: runs.collect(), ..trace.clone() });
+        let case = Case { content, ..case.clone() };
         let Some(reply) = self.play(&[&case], &|_| ()).ok().and_then(|mut replies| replies.pop()) else { return false };
         self.passes(&case, reply)
     }
@@ -163,7 +165,7 @@ fn up_to(case: &Case, last: usize) -> Option<Case> {
     let steps = trace.steps().enumerate().take_while(|(index, _)| *index <= last || case.suite == Suite::Queue);
     let runs =
         steps.map(|(_, step)| StepRun { key: step.key.map(str::to_owned), ..StepRun::once(step.at_ns, step.action) });
-    Some(Case { scenario: Scenario::Trace(Trace { runs: runs.collect(), ..trace.clone() }), ..case.clone() })
+    Some(Case { content: Content::Trace(Trace { runs: runs.collect(), ..trace.clone() }), ..case.clone() })
 }
 
 /// Puts the server behind a password and a proxy, and tells `launch` where.
@@ -185,7 +187,7 @@ fn listen(server: &mut Server, launch: &mut Launch) -> Result<Listener, Box<dyn 
 }
 
 /// What kept a client from working, if the proxy saw that.
-fn obstacle(seen: &Seen) -> Option<String> {
+fn obstacle(seen: &ClientActivity) -> Option<String> {
     let topology = seen.topology_command.as_ref().map(|name| {
         let kind = if name == "CLUSTER" { "Cluster" } else { "Sentinel" };
         format!("the client sent {name}, but the private Redis is one server, not a Redis {kind}. Give the limiter a plain client.")
@@ -226,6 +228,7 @@ impl Driver for WithRedis {
         });
         for (case, broken) in errors.take(ERRORS_EXPLAINED) {
             broken.problem.extend(self.describe(case, None).map(|commands| format!("\n{commands}")));
+            self.secrets.hide(&mut broken.problem);
         }
         check_interrupt().map(|()| replies)
     }
@@ -235,7 +238,9 @@ impl Driver for WithRedis {
     }
 
     fn explain(&mut self, case: &Case, step: usize) -> Option<String> {
-        self.describe(case, Some(step))
+        let mut commands = self.describe(case, Some(step))?;
+        self.secrets.hide(&mut commands);
+        Some(commands)
     }
 
     fn notes(&mut self) -> Vec<String> {

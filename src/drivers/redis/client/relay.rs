@@ -26,7 +26,7 @@ pub struct Served {
 
 /// What the client has done so far.
 #[derive(Clone, Default)]
-pub struct Seen {
+pub struct ClientActivity {
     pub connected: bool,
     pub authenticated: bool,
     /// Whether it has used Redis during a step. An adapter may also do so to make a limiter that never does.
@@ -47,14 +47,14 @@ pub struct Relay {
     /// None while a limiter is being made.
     pub step: Option<usize>,
     swept_ms: u64,
-    pub seen: Seen,
+    pub seen: ClientActivity,
     /// The commands of this case, if they are wanted.
     pub log: Option<Vec<Served>>,
 }
 
 impl Relay {
     pub fn new(control: Control) -> Self {
-        Self { control, moment: Moment::FIRST, step: None, swept_ms: 0, seen: Seen::default(), log: None }
+        Self { control, moment: Moment::FIRST, step: None, swept_ms: 0, seen: ClientActivity::default(), log: None }
     }
 
     pub fn stop(&mut self, problem: String) {

@@ -27,9 +27,9 @@ use crate::drivers::{Driver, DriverError, Hello};
 /// Enough calls to make the cost of a batch small, and few enough to fit a socket's buffer.
 const CALLS_PER_BATCH: usize = 500;
 /// A batch that takes longer is played again a case at a time, with the full timeout.
-const BATCH_PATIENCE: Duration = Duration::from_secs(1);
+const BATCH_TIMEOUT: Duration = Duration::from_secs(1);
 /// Once the script has run out the full timeout it has failed, and later loops are not waited for as long.
-const PATIENCE_AFTER_A_LOOP: Duration = Duration::from_millis(100);
+const TIMEOUT_AFTER_A_LOOP: Duration = Duration::from_millis(100);
 /// A run gives up after this many lost cases, or the smaller number if no case has come back at all.
 const MOST_LOST: usize = 100;
 const MOST_LOST_WITH_NO_REPLY: usize = 5;
@@ -96,8 +96,8 @@ impl Redis {
 
     /// Plays one job by itself, or says how it was lost.
     fn play(&mut self, job: &Job<'_>, mode: Mode) -> Result<Result<Transcript, String>, DriverError> {
-        let patience = if self.has_looped { self.timeout.min(PATIENCE_AFTER_A_LOOP) } else { self.timeout };
-        let played = self.player.play(job, mode, patience)?;
+        let reply_timeout = if self.has_looped { self.timeout.min(TIMEOUT_AFTER_A_LOOP) } else { self.timeout };
+        let played = self.player.play(job, mode, reply_timeout)?;
         self.has_replied |= played.is_ok();
         Ok(played.map_err(|lost| match lost {
             Lost::TimedOut => {
@@ -145,7 +145,7 @@ impl Redis {
 
     /// Sends batches ahead, until every case is done or a batch is lost.
     fn run_in_batches(&mut self, cases: &[&Case], done: &mut dyn FnMut(PendingReply)) -> Result<(), DriverError> {
-        let patience = self.timeout.min(BATCH_PATIENCE);
+        let reply_timeout = self.timeout.min(BATCH_TIMEOUT);
         self.player.prepare_for(cases.iter().filter_map(|case| case.trace()).map(Trace::step_count).sum())?;
         let (mut cases, mut sent) = (cases.iter().peekable(), VecDeque::new());
         loop {
@@ -155,11 +155,11 @@ impl Redis {
                     let job = self.job(case).inspect(|job| calls += job.calls.len());
                     skips.push(job.map(|job| jobs.push(job)).err());
                 }
-                self.player.send(&jobs, Mode::Play, patience);
+                self.player.send(&jobs, Mode::Play, reply_timeout);
                 sent.push_back((jobs, skips));
             }
             let Some((jobs, skips)) = sent.pop_front() else { return Ok(()) };
-            let Ok(played) = self.player.receive(&jobs, patience)? else { return Ok(()) };
+            let Ok(played) = self.player.receive(&jobs, reply_timeout)? else { return Ok(()) };
             let outcomes = jobs
                 .iter()
                 .zip(&played)

@@ -158,7 +158,7 @@ impl Player {
     }
 
     /// Sends jobs without waiting. If that fails, so does [`Self::receive`].
-    pub fn send(&mut self, jobs: &[Job<'_>], mode: Mode, patience: Duration) {
+    pub fn send(&mut self, jobs: &[Job<'_>], mode: Mode, reply_timeout: Duration) {
         let mut command = self.play.clone();
         command.arg(["play", "watch", "pause"][mode as usize]);
         command.arg(self.script.function.as_deref().unwrap_or_default());
@@ -170,7 +170,7 @@ impl Player {
         self.under_way.push_back(turn);
         let connection = &mut self.servers[turn].connection;
         let _ = connection
-            .set_write_timeout(Some(timeout(jobs, patience)))
+            .set_write_timeout(Some(timeout(jobs, reply_timeout)))
             .and_then(|()| connection.send_packed_command(&command.get_packed_command()));
     }
 
@@ -178,11 +178,11 @@ impl Player {
     pub fn receive(
         &mut self,
         jobs: &[Job<'_>],
-        patience: Duration,
+        reply_timeout: Duration,
     ) -> Result<Result<Vec<Transcript>, Lost>, DriverError> {
         let connection = &mut self.servers[self.under_way.pop_front().unwrap_or(0)].connection;
         let reply =
-            connection.set_read_timeout(Some(timeout(jobs, patience))).and_then(|()| connection.recv_response());
+            connection.set_read_timeout(Some(timeout(jobs, reply_timeout))).and_then(|()| connection.recv_response());
         check_interrupt()?;
         let lost = match reply {
             Ok(Value::Array(items)) => match items.into_iter().map(Transcript::from_value).collect() {
@@ -202,16 +202,16 @@ impl Player {
         &mut self,
         job: &Job<'_>,
         mode: Mode,
-        patience: Duration,
+        reply_timeout: Duration,
     ) -> Result<Result<Transcript, Lost>, DriverError> {
         let jobs = std::slice::from_ref(job);
-        self.send(jobs, mode, patience);
-        Ok(self.receive(jobs, patience)?.map(|mut played| played.remove(0)))
+        self.send(jobs, mode, reply_timeout);
+        Ok(self.receive(jobs, reply_timeout)?.map(|mut played| played.remove(0)))
     }
 }
 
-fn timeout(jobs: &[Job<'_>], patience: Duration) -> Duration {
-    patience.saturating_add(TIME_PER_CALL * jobs.iter().map(|job| job.calls.len() as u32).sum::<u32>())
+fn timeout(jobs: &[Job<'_>], reply_timeout: Duration) -> Duration {
+    reply_timeout.saturating_add(TIME_PER_CALL * jobs.iter().map(|job| job.calls.len() as u32).sum::<u32>())
 }
 
 fn load(script: &Script, server: &mut Server) -> Result<Cmd, DriverError> {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Redis;
 use super::calls::plan;
 use super::player::{Job, Mode};
-use crate::corpus::{Case, Scenario, StepRun, Suite, Trace};
+use crate::corpus::{Case, Content, StepRun, Suite, Trace};
 use crate::drivers::DriverError;
 use crate::drivers::redis::binding::call::Call;
 
@@ -28,7 +28,7 @@ impl Redis {
             // This deletes the keys.
             let _ = self.play(&nothing, Mode::Watch)?;
         }
-        Ok(Cow::Owned(Case { scenario: Scenario::Trace(Trace { runs, ..trace.clone() }), ..case.clone() }))
+        Ok(Cow::Owned(Case { content: Content::Trace(Trace { runs, ..trace.clone() }), ..case.clone() }))
     }
 
     /// Makes one step's calls at `at_ns`.
