@@ -33,26 +33,38 @@ const LADDERS: &[Ladder] = &[
     Ladder(&[1e-3, 1e-2], |traits, unit| traits.balance_resolution = Positive::new(unit)),
 ];
 
-/// The least that must be added to `declared`. `None` if no traits will do.
-pub(super) fn cure(seen: &[Exhibit<'_>], declared: &Traits) -> Option<Traits> {
+/// The least that must be added to `named`, which is `declared` with the designs that were found. `None` if no traits
+/// will do.
+pub(super) fn cure(seen: &[Exhibit<'_>], declared: &Traits, named: &Traits) -> Option<Traits> {
     let mut exhibits: Vec<_> = seen.iter().collect();
     exhibits.sort_by_cached_key(|exhibit| (exhibit.failure.is_none(), exhibit.steps()));
+    // Once its timing is known, a looser one could only hide a bug.
+    let keeps_timing = |traits: &Traits| {
+        let (is_clock_named, is_refill_named) =
+            (named.clock_resolution_ns != declared.clock_resolution_ns, named.refill != declared.refill);
+        (!is_clock_named || traits.clock_resolution_ns == named.clock_resolution_ns)
+            && (!(is_clock_named || is_refill_named) || traits.refill == named.refill)
+    };
     let failures = &exhibits[..exhibits.partition_point(|exhibit| exhibit.failure.is_some())];
-    let refills = [declared.refill, Refill::Ticked, Refill::Interval];
+    let refills = [named.refill, Refill::Ticked, Refill::Interval];
     let designs = refills.into_iter().flat_map(|refill| {
-        [
-            (declared.starts, declared.lends),
-            (Starts::Empty, declared.lends),
-            (declared.starts, true),
-            (Starts::Empty, true),
-        ]
-        .map(|(starts, lends)| Traits { refill, starts, lends, ..*declared })
+        [(named.starts, named.lends), (Starts::Empty, named.lends), (named.starts, true), (Starts::Empty, true)]
+            .map(|(starts, lends)| Traits { refill, starts, lends, ..*named })
     });
-    let cures = designs.filter_map(|design| tightest(design, failures));
+    let cures = designs.filter_map(|design| tightest(design, failures)).filter(keeps_timing);
     let cures =
         cures.filter(|traits| exhibits.iter().all(|exhibit| is_cured(exhibit, traits)) && keeps_quotas(seen, traits));
     // The trait that hides most is the last resort, also across designs.
-    cures.min_by_key(|traits| (traits.unit_cost, traits.clock_resolution_ns, traits.declared().len()))
+    cures.min_by_key(|traits| {
+        let coarse_clock = traits.clock_resolution_ns.filter(|&tick| tick as f64 > TICKS_NS[0]);
+        (
+            traits.unit_cost,
+            coarse_clock,
+            traits.refill != named.refill,
+            traits.clock_resolution_ns,
+            traits.declared().len(),
+        )
+    })
 }
 
 fn tightest(design: Traits, failures: &[&Exhibit<'_>]) -> Option<Traits> {

@@ -16,6 +16,7 @@ use super::search::{best_theory, is_sliver};
 use super::suspect::{DESIGNS, Suspect};
 use super::symptom::{Symptom, by_harm, symptoms};
 use super::theory::Theory;
+use super::unwired::{ignored_clock, ignored_quota};
 use crate::core::Traits;
 use crate::corpus::{Graded, Suite, outside_traits};
 use crate::drivers::{Driver, Hello, Measured, MeasuredCause};
@@ -94,8 +95,17 @@ fn diagnose_with(driver: Option<&mut dyn Driver>, hello: &Hello, results: &[Grad
 fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Finding> {
     let declared = lab.traits();
     let mut open: Vec<_> = seen.iter().filter(|exhibit| exhibit.failure.is_some()).collect();
-    let cure = may_advise.then(|| cure(seen, declared)).flatten();
+    let bad_input: Vec<_> = open.iter().copied().filter(|exhibit| exhibit.case.suite == Suite::Validation).collect();
+    let alone = |finding| [vec![finding], by_suite::findings(seen, &bad_input)].concat();
+    if let Some(finding) = ignored_quota(seen, lab) {
+        return alone(finding);
+    }
+    let cure_from = |named: &Traits| may_advise.then(|| cure(seen, declared, named)).flatten();
+    let cure = cure_from(declared);
     let theory = best_theory(first_guess(seen, declared, cure), seen, lab).unwrap_or(Theory::of_no_fault(*declared));
+    if let Some(finding) = ignored_clock(seen, &theory) {
+        return alone(finding);
+    }
     let mut findings = Vec::new();
     for (index, suspect) in theory.suspects.iter().enumerate() {
         let model = theory.model_of(theory.suspects[..=index].iter().copied());
@@ -116,7 +126,7 @@ fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Find
     findings.retain(|finding| !finding.cases.is_empty());
     let is_design = |finding: &Finding| finding.fix.is_empty();
     let may_be_meant = findings.iter().all(|finding| is_design(finding) || MAY_BE_MEANT.contains(&finding.id.as_str()));
-    let cure = cure.filter(|_| may_be_meant);
+    let cure = may_be_meant.then(|| if model.traits == *declared { cure } else { cure_from(&model.traits) }).flatten();
     if let Some(traits) = &cure {
         open.retain(|exhibit| findings.iter().all(|finding| !finding.cases.contains(&exhibit.case.id)));
         for more in from_traits(open, declared, traits, &findings) {
@@ -127,7 +137,11 @@ fn causes(seen: &[Exhibit<'_>], lab: &mut Lab<'_>, may_advise: bool) -> Vec<Find
         }
     }
     for finding in &mut findings {
+        let is_dropped =
+            declared.declared().contains_key(&finding.id) && !model.traits.declared().contains_key(&finding.id);
         finding.fix = match (&cure, is_design(finding)) {
+            (Some(traits), true) if is_dropped => format!("drop the trait {}: {}", finding.id, advice(traits)),
+            (None, true) if is_dropped => format!("drop the trait {}", finding.id),
             (Some(traits), true) => format!("if that is meant, {}", advice(traits)),
             (Some(traits), false) => format!("{}. If it is meant, {}", finding.fix, advice(traits)),
             (None, true) => {

@@ -14,6 +14,8 @@ pub(super) struct Exhibit<'a> {
     pub case: Cow<'a, Case>,
     pub reply: Cow<'a, Reply>,
     pub failure: Option<Failure>,
+    /// Whether it was graded as a limiter that lends.
+    lends: bool,
 }
 
 /// What one case says about one model.
@@ -63,13 +65,13 @@ impl<'a> Exhibit<'a> {
             Grade::Pass => None,
             Grade::Fail(failure) => Some(failure),
         };
-        Some(Self { case, reply, failure })
+        Some(Self { case, reply, failure, lends: traits.lends })
     }
 
     pub fn of(graded: &'a Graded<'_>, traits: &Traits) -> Option<Self> {
         let (case, reply) = (Cow::Borrowed(graded.case), Cow::Borrowed(&graded.reply));
         if graded.grade == Grade::Pass {
-            Some(Self { case, reply, failure: None })
+            Some(Self { case, reply, failure: None, lends: traits.lends })
         } else {
             Self::new(case, reply, traits)
         }
@@ -160,7 +162,14 @@ impl<'a> Exhibit<'a> {
             ],
         };
         let wrong_at = |step: usize, output: Output| wrong.filter(|wrong| (wrong.step, wrong.output) == (step, output));
-        let lead = |step: usize| answers.get(step)?.allowed.filter(|_| wrong_at(step, Allowed).is_none());
+        // A coarse clock, or another rule for lending, makes ties where the grader saw none. Doubles may go either way.
+        let is_between_ticks = |step: usize| {
+            let at_ns = || Some(self.case.trace()?.steps().nth(step)?.at_ns);
+            model.traits.clock_resolution_ns.is_some_and(|tick| at_ns().is_some_and(|at| at % tick.max(1) > 0))
+        };
+        let is_new_tie = |step: usize| model.traits.lends != self.lends || is_between_ticks(step);
+        let lead =
+            |step: usize| answers.get(step)?.allowed.filter(|_| wrong_at(step, Allowed).is_none() || is_new_tie(step));
         let (mut step, mut parting) = (0, None);
         model.play(&self.case, lead, |modelled, state| {
             let Some(answer) = answers.get(step) else { return false };

@@ -22,6 +22,7 @@ mod state;
 mod suspect;
 mod symptom;
 mod theory;
+mod unwired;
 mod waiters;
 mod windows;
 

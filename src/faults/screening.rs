@@ -81,6 +81,9 @@ impl Screening<'_> {
     fn tried(&self, suspect: Suspect, failures: &[&Exhibit<'_>], sample: &[&Exhibit<'_>]) -> Option<(i64, Theory)> {
         let plain = self.so_far.and(suspect);
         let traits = plain.model().traits;
+        if matches!(suspect, Suspect::Design(_)) && traits == self.so_far.model().traits {
+            return None;
+        }
         let explains = |theory: &Theory, one_in: usize| {
             let model = theory.model();
             failures.iter().filter(|exhibit| exhibit.explanation(&model).is_some()).count() * one_in >= failures.len()

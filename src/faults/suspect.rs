@@ -8,7 +8,7 @@ use super::model::Model;
 use super::quantities::distortions;
 use super::state::Tweak;
 use super::windows::Window;
-use crate::core::{Positive, Refill, Remaining, Traits};
+use crate::core::{Positive, Refill, Remaining, Starts, Traits};
 
 #[derive(Clone, Copy)]
 pub(super) enum Suspect {
@@ -18,7 +18,7 @@ pub(super) enum Suspect {
     Distortion(Distortion),
 }
 
-/// Something that is right once it is declared.
+/// Something that is right once it is declared, or once a trait that denies it is dropped.
 pub(super) struct Design {
     /// The trait's name.
     pub id: &'static str,
@@ -46,6 +46,8 @@ pub(super) static DESIGNS: &[Design] = &[
     design(CLOCK, "the clock is read in whole seconds", |traits| traits.clock_resolution_ns = Some(1_000_000_000)),
     design("refill", "tokens arrive in a batch once per period", |traits| traits.refill = Refill::Interval),
     design("refill", "tokens arrive whole, on a steady tick", |traits| traits.refill = Refill::Ticked),
+    design("starts", "it declares that a new bucket is empty, but a new bucket is full", |traits| traits.starts = Starts::Full),
+    design("lends", "it declares that it lends, but a request passes only if the balance covers it", |traits| traits.lends = false),
 ];
 
 impl Suspect {

@@ -8,7 +8,7 @@ use bucketproof::internals::drivers::{Driver, DriverError, Hello, InProcess};
 use bucketproof::internals::faults::{self, Finding};
 use bucketproof::internals::grade::Strictness::Tolerant;
 use bucketproof::internals::run::{Checked, Plan, Setting, check, check_part, fuzz_in};
-use bucketproof::{Answer, Limiter, Positive, Setup, Suite, Traits};
+use bucketproof::{Answer, Limiter, Positive, Setup, Starts, Suite, Traits};
 
 use crate::correct::limiters::{Batches, Doubles, FROM_START, Gcra};
 use crate::profile::{BlackBox, Profile, cases, profiles};
@@ -212,6 +212,110 @@ fn advises_no_trait_that_would_only_hide_a_bug() {
         let findings = checked(&mut faulty(id, &[Suite::Trace]), &cases()).findings;
         assert_eq!((findings[0].id.as_str(), findings.iter().find_map(advised)), (id, None));
     }
+}
+
+/// A bucket in doubles that gives verdicts alone, and has one of the quirks below.
+struct Plain<const QUIRK: u8> {
+    capacity: f64,
+    rate: f64,
+    tokens: f64,
+    updated: Duration,
+    calls: u64,
+}
+
+const NONE: u8 = 0;
+const MILLISECONDS: u8 = 1;
+const LENDS: u8 = 2;
+const OWN_CLOCK: u8 = 3;
+const OWN_QUOTA: u8 = 4;
+const SWEPT: u8 = 5;
+
+impl<const QUIRK: u8> Limiter for Plain<QUIRK> {
+    fn new(setup: Setup) -> Result<Self, String> {
+        let (capacity, rate) =
+            if QUIRK == OWN_QUOTA { (20.0, 100.0 / 60.0) } else { (setup.capacity, setup.refill_rate) };
+        Ok(Self { capacity, rate, tokens: capacity, updated: Duration::ZERO, calls: 0 })
+    }
+
+    fn take(&mut self, now: Duration, cost: f64) -> Answer {
+        self.calls += 1;
+        let now = match QUIRK {
+            MILLISECONDS => Duration::from_millis(now.as_millis() as u64),
+            OWN_CLOCK => self.updated + Duration::from_micros(3 + self.calls * 7 % 11),
+            _ => now,
+        };
+        if QUIRK == SWEPT && now.as_secs() / 120 > self.updated.as_secs() / 120 {
+            self.tokens = self.capacity;
+        }
+        self.tokens = self.capacity.min(self.tokens + (now - self.updated).as_secs_f64() * self.rate);
+        self.updated = now;
+        let allowed = self.tokens >= if QUIRK == LENDS { 0.0 } else { cost };
+        self.tokens -= if allowed { cost } else { 0.0 };
+        allowed.into()
+    }
+}
+
+/// Its one finding on the corpus, and its one finding at a user's quota.
+fn sole_findings<const QUIRK: u8>(traits: Traits) -> [Finding; 2] {
+    let quota = Quota { capacity: Positive::new(20.0).unwrap(), refill_rate: "100/60".parse().unwrap() };
+    let own = Corpus::default().at_quotas(&[quota]).unwrap();
+    [cases(), own.select(&[]).unwrap()].map(|cases| sole_finding::<QUIRK>(traits, &cases))
+}
+
+fn sole_finding<const QUIRK: u8>(traits: Traits, cases: &[&Case]) -> Finding {
+    let limiter = InProcess::new::<Plain<QUIRK>>("limiter").unwrap();
+    let mut findings = checked(&mut Declared(Hello { traits, ..limiter.hello().clone() }, limiter), cases).findings;
+    assert_eq!(findings.len(), 1, "{:?}", findings.iter().map(Finding::to_string).collect::<Vec<_>>());
+    findings.remove(0)
+}
+
+#[test]
+fn a_millisecond_clock_is_advised_that_trait_and_no_looser_one() {
+    let traits = Traits { clock_resolution_ns: Some(1_000_000), ..Traits::default() };
+    for finding in sole_findings::<MILLISECONDS>(Traits::default()) {
+        assert_eq!((finding.id.as_str(), advised(&finding)), ("clock_resolution_ns", Some(traits)));
+    }
+}
+
+#[test]
+fn a_limiter_that_lends_is_offered_the_trait() {
+    let traits = Traits { lends: true, ..Traits::default() };
+    for finding in sole_findings::<LENDS>(Traits::default()) {
+        assert_eq!((finding.id.as_str(), advised(&finding)), ("lends-tokens", Some(traits)));
+    }
+}
+
+#[test]
+fn no_number_is_fitted_to_a_limiter_on_its_own_clock() {
+    assert_eq!(ids(sole_findings::<OWN_CLOCK>(Traits::default()).into()), ["never-refills"; 2]);
+}
+
+#[test]
+fn a_limiter_that_keeps_its_own_quota_is_told_so() {
+    for unit_cost in [false, true] {
+        let finding = sole_finding::<OWN_QUOTA>(Traits { unit_cost, ..Traits::default() }, &cases());
+        assert!(finding.cause.contains("one quota, with a burst of 20,"), "{finding}");
+        assert!(finding.fix.contains("--capacity and --rate"), "{finding}");
+    }
+}
+
+#[test]
+fn a_declared_trait_that_is_untrue_is_to_be_dropped() {
+    let none = Traits::default();
+    for (name, traits) in
+        [("starts", Traits { starts: Starts::Empty, ..none }), ("lends", Traits { lends: true, ..none })]
+    {
+        for finding in sole_findings::<NONE>(traits) {
+            assert!(finding.fix.starts_with(&format!("drop the trait {name}")), "{finding}");
+            assert_eq!(advised(&finding), Some(none));
+        }
+    }
+}
+
+#[test]
+fn the_fix_for_a_table_that_is_cleared_names_the_sweep() {
+    let findings = diagnosed::<Plain<SWEPT>>();
+    assert!(findings[0].fix.contains("sweep"), "{findings:?}");
 }
 
 /// A correct bucket whose every `EVERY`th verdict is reversed: no fault in the catalogue does that.

@@ -26,6 +26,9 @@ pub static FAULTS: &[Fault] = &[
     ]),
     slip("no-burst", "requests are spaced evenly at the rate, with no burst: it is a leaky bucket, not a token bucket", "let idle time earn tokens, up to the capacity",
         &[&[(Setup, |b| b.tokens = 0.0), (Cap, |b| b.cap_at(0.0)), (Decide, |b| b.allowed = b.available >= -1e-9)]]),
+    // As the trait has it, so that a balance within noise of 0 may go either way.
+    slip("lends-tokens", "a request passes while the balance is not in debt, and later callers pay for it", "compare the balance with the cost",
+        &[&[(Setup, |b| b.lends = true)]]),
     slip("verdict-reversed", "the verdict is the wrong way round", "check the comparison, and how the adapter or binding reads the verdict",
         &[&[(Decide, |b| b.allowed = !b.allowed)], &[(Round, |b| b.allowed = !b.allowed)]]),
     slip("periods-rounded-up", "the number of periods gone by is rounded up or to the nearest, so a batch arrives early", "round it down", &[
@@ -52,7 +55,7 @@ pub static FAULTS: &[Fault] = &[
         &[&[(Charge, |b| if b.allowed { b.next_stamp = b.stamp })]]),
     slip("denial-restarts-period", "a denial starts the period afresh, so a polling client never gets the next batch", "move the timestamp on only by whole periods",
         &[&[(Charge, |b| if !b.allowed { b.next_stamp = b.now })]]),
-    slip("lifetime-not-renewed", "the key's lifetime is set only when it is created, so a busy bucket expires and comes back full", "set the lifetime on every write", &[
+    slip("lifetime-not-renewed", "the key's lifetime is set only when it is created, so a busy bucket expires and comes back full", "set the lifetime on every write; if a sweep clears the table, let it drop only buckets that are full again", &[
         &[(Report, |b| if b.rate > 0.0 { b.live_once_for(b.time_to_full()) })],
         &[(Report, |b| if b.rate > 0.0 { b.live_once_for(b.time_to_full() + 1.0) })],
         &[(Report, |b| if b.rate > 0.0 { b.live_once_for(ceil_to(b.time_to_full(), b.period)) })],

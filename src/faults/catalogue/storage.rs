@@ -65,7 +65,7 @@ pub(super) const FAULTS: &[Fault] = &[
     Fault {
         id: "lifetime-not-renewed",
         description: "the key's lifetime is set only when it is created, so a busy bucket expires and comes back full",
-        fix: "set the lifetime on every write",
+        fix: "set the lifetime on every write; if a sweep clears the table, let it drop only buckets that are full again",
         reports: &[],
         forms: &[
             &[
