@@ -1,4 +1,4 @@
-//! The report on a whole run, in each format. `docs/reports.md` describes them.
+//! The report on a whole run, in each format. `docs/ci.md` describes them.
 
 mod causes;
 mod content;
