@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::cases::positive;
-use super::output::{TextOrJson, print};
+use super::output::TextOrJson;
 use crate::core::{Number, Period, Positive, Rate};
 use crate::text::{align_columns, excerpt};
 use crate::traffic::{

@@ -43,7 +43,13 @@ fn clients(bench: &Bench) -> Result<()> {
         straight.current_dir(&bench.folder).arg(adapter).env("BUCKETPROOF_REDIS_URL", format!("redis://{address}"));
         // With this set, the starter's races are plain threads or tasks, as they are under --with-redis.
         straight.env("BUCKETPROOF_REDIS_EVENTS", bench.file("events", "")?);
-        let mut alone = || finish(straight.stdin(File::open(&requests)?));
+        let mut flush = bench.program("redis-cli")?;
+        flush.arg("-s").arg(server.socket()).arg("flushall");
+        let mut alone = || {
+            // The keys of an earlier run would change the answers.
+            finish(&mut flush)?;
+            finish(straight.stdin(File::open(&requests)?))
+        };
         let [ours, theirs] = race(3, [&mut || finish(&mut command("check --with-redis")), &mut alone])?;
         let beside = "that adapter alone, straight to a plain server";
         row(&format!("`check --with-redis`, {what}"), ours, beside, theirs, Unit::Overhead, "at most 1.5x");
