@@ -107,7 +107,7 @@ fn worst(mismatches: impl Iterator<Item = Mismatch>) -> Option<Mismatch> {
         if worst.is_none_or(|worst| mismatch.severity() > worst.severity()) {
             worst = Some(mismatch);
         }
-        if mismatch.severity() == Severity::WrongAdmission {
+        if mismatch.severity() == Severity::Admission {
             break;
         }
     }

@@ -75,11 +75,9 @@ impl Harm {
     /// One bug often spoils both a balance and a wait, so all wrong reports count alike.
     pub fn severity(self) -> Severity {
         match self {
-            Self::ReportsTooLow(_) | Self::ReportsTooHigh(_) => Severity::WrongAdvice,
-            Self::RefusesWrongly | Self::ServesTooLate | Self::DeniesTooMuch => Severity::WrongDenial,
-            Self::AcceptsBadInput | Self::ServesTooEarly | Self::AllowsTooMuch | Self::Breaks => {
-                Severity::WrongAdmission
-            }
+            Self::ReportsTooLow(_) | Self::ReportsTooHigh(_) => Severity::Advice,
+            Self::RefusesWrongly | Self::ServesTooLate | Self::DeniesTooMuch => Severity::Denial,
+            Self::AcceptsBadInput | Self::ServesTooEarly | Self::AllowsTooMuch | Self::Breaks => Severity::Admission,
         }
     }
 }

@@ -42,23 +42,23 @@ impl fmt::Display for Mismatch {
     }
 }
 
-/// From the least harm to the most.
+/// What is wrong, from the least harm to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
-    WrongNumber,
+    Number,
     /// A client that obeys the answer comes back too soon or too late, or gives up.
-    WrongAdvice,
-    WrongDenial,
-    WrongAdmission,
+    Advice,
+    Denial,
+    Admission,
 }
 
 impl Mismatch {
     pub fn severity(&self) -> Severity {
         match (self.output, self.got > self.accepted.high) {
-            (Output::Allowed | Output::Admitted, true) | (Output::GrantedNs, false) => Severity::WrongAdmission,
-            (Output::Allowed | Output::Admitted, false) | (Output::GrantedNs, true) => Severity::WrongDenial,
-            (Output::WaitSeconds | Output::ResetSeconds | Output::CanSatisfy, _) => Severity::WrongAdvice,
-            _ => Severity::WrongNumber,
+            (Output::Allowed | Output::Admitted, true) | (Output::GrantedNs, false) => Severity::Admission,
+            (Output::Allowed | Output::Admitted, false) | (Output::GrantedNs, true) => Severity::Denial,
+            (Output::WaitSeconds | Output::ResetSeconds | Output::CanSatisfy, _) => Severity::Advice,
+            _ => Severity::Number,
         }
     }
 }

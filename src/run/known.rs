@@ -130,9 +130,9 @@ fn excess(harms: &Harms, accepted: &Accepted, suite: Suite) -> Option<String> {
 fn worse_than_reason(harms: &[Harm], reason: &str, of_fault: Option<Severity>) -> Option<String> {
     let first_wrong = reason.strip_prefix("step ").and_then(|rest| rest.split_once(": ")).map(|(_, wrong)| wrong);
     let (harm, worst) = match first_wrong {
-        Some("denied, and must be allowed") => (*harms.first()?, Severity::WrongDenial),
+        Some("denied, and must be allowed") => (*harms.first()?, Severity::Denial),
         Some(wrong) if ["tokens_", "deficit ", "can_satisfy ", "wait_"].iter().any(|name| wrong.starts_with(name)) => {
-            (*harms.first()?, Severity::WrongAdvice)
+            (*harms.first()?, Severity::Advice)
         }
         _ => (*harms.iter().max()?, of_fault?),
     };
@@ -143,7 +143,7 @@ fn worse_than_reason(harms: &[Harm], reason: &str, of_fault: Option<Severity>) -
 fn worst_of(reason: &str, checked: &Checked<'_>) -> Option<Severity> {
     if ["waits are rounded up to whole", "balances are reported as whole"].iter().any(|start| reason.starts_with(start))
     {
-        return Some(Severity::WrongAdvice);
+        return Some(Severity::Advice);
     }
     let (fault, traits) = (faults::all().find(|fault| fault.description == reason)?, checked.hello.traits);
     let models: Vec<_> = fault.models(traits).collect();

@@ -8,8 +8,6 @@ use bucketproof::Suite;
 use bucketproof::internals::corpus::{Case, Corpus, Trace};
 use bucketproof::internals::drivers::redis::dry_run;
 
-
-
 /// The shortest trace of each suite.
 static TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| {
     let corpus = Corpus::embedded();

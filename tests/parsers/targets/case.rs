@@ -10,10 +10,6 @@ use bucketproof::internals::grade::Strictness;
 use bucketproof::internals::run::{describe_case, run_and_grade};
 use bucketproof::internals::text::printable;
 
-
-
-
-
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let path = Path::new("golden.json");
     let Ok(file) = GoldenFile::parse(path, text) else { return };

@@ -2,9 +2,8 @@
 
 #![no_main]
 
-use bucketproof::{Input, decide};
 use bucketproof::internals::app::eval::{Piece, Splitter, write_answer};
-
+use bucketproof::{Input, decide};
 
 fn answers(stream: &[u8], chunk_len: usize) -> Vec<u8> {
     let (mut splitter, mut answers) = (Splitter::default(), Vec::new());

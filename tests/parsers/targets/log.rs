@@ -5,7 +5,6 @@
 use bucketproof::Positive;
 use bucketproof::internals::traffic::{Log, LogOptions, Options, Traffic, simulate};
 
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(log) = Log::new(bytes, &LogOptions::default()) else { return };
     let (capacity, rate) = (Positive::new(3.0).unwrap(), "100/min".parse().unwrap());

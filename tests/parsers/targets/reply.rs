@@ -12,8 +12,6 @@ use bucketproof::internals::grade::Strictness;
 use bucketproof::internals::run::describe_failure;
 use bucketproof::internals::text::printable;
 
-
-
 /// One short case of each suite and length, so that most replies fit some.
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
     let (mut shapes, steps) = (HashSet::new(), |case: &Case| case.trace().map_or(1, Trace::step_count));
