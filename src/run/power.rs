@@ -88,8 +88,10 @@ impl Power {
                 (suite == main && COMMON_FAULTS.contains(&fault.id))
                     || (suite.waits() && COMMON_WAITING_FAULTS.contains(&fault.id))
             };
+            // A cost of 1 is oversize only below a capacity of 1, which is no everyday quota.
+            let can_have = |fault: &&Fault| !(hello.traits.unit_cost && fault.id == "oversize-passes-when-full");
             pool.sort_by_cached_key(|graded| graded.case.trace().map(|trace| trace.step_count()));
-            power.weigh(faults::all().filter(is_asked), &pool, quota, hello.traits, is_known);
+            power.weigh(faults::all().filter(is_asked).filter(can_have), &pool, quota, hello.traits, is_known);
         }
         power.hidden.sort_unstable();
         power.hidden.dedup();

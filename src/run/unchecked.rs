@@ -10,7 +10,7 @@ const ASPECTS: [(Suite, &str); 6] = [
     (Suite::Race, "concurrency"),
     (Suite::Keys, "separate keys"),
     (Suite::Acquire, "calls that wait"),
-    (Suite::Queue, "queues of them"),
+    (Suite::Queue, "queues of waiters"),
     (Suite::Rewind, "a clock that steps back"),
     (Suite::Retune, "changes of quota"),
 ];
