@@ -22,7 +22,7 @@ pub use bucket::Bucket;
 pub use decision::{Decision, decide};
 pub use exact::Exact;
 pub use input::{Field, Flaw, Input, InvalidInput, NonNegative, Positive};
-pub use number::{Number, number};
+pub use number::{Number, number, round_to_digits};
 pub use outcome::Outcome;
 pub use quota::{Action, Quota};
 pub use rate::{MAX_WHOLE, Rate};

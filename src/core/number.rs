@@ -49,3 +49,9 @@ impl Serialize for Number {
 pub fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
     Number(*value).serialize(serializer)
 }
+
+/// `value` to so many significant digits, in the direction that `round` takes. 0 and infinity stay as they are.
+pub fn round_to_digits(value: f64, digits: u8, round: fn(f64) -> f64) -> f64 {
+    let exponent = value.log10().floor() + 1.0 - f64::from(digits);
+    format!("{}e{exponent}", round(value / 10f64.powf(exponent))).parse().unwrap_or(value)
+}

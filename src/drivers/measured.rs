@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::core::{Number, Rate};
+use crate::core::{Number, Rate, round_to_digits};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Measured {
@@ -60,7 +60,7 @@ impl fmt::Display for QuotaRange {
             seconds => format!("{seconds}s"),
         };
         let [slowest, fastest] = self.refill_rate.map(|rate| rate * self.stated.period.seconds());
-        let rates = [to_four_digits(slowest, f64::floor), to_four_digits(fastest, f64::ceil)];
+        let rates = [round_to_digits(slowest, 4, f64::floor), round_to_digits(fastest, 4, f64::ceil)];
         write!(f, "capacity {}, rate {}", range(self.capacity, ""), range(rates, &format!("/{per}")))
     }
 }
@@ -73,9 +73,4 @@ fn range([low, high]: [f64; 2], unit: &str) -> String {
         (false, true) => format!("at most {}{unit}", Number(high)),
         (false, false) => "unknown".to_owned(),
     }
-}
-
-fn to_four_digits(value: f64, round: fn(f64) -> f64) -> f64 {
-    let exponent = value.log10().floor() - 3.0;
-    format!("{}e{exponent}", round(value / 10f64.powf(exponent))).parse().unwrap_or(value)
 }

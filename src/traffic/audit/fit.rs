@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::books::{Books, Entry};
 use super::ledger::{Fate, Logged};
 use super::rules::{CLOCK_TICK_NS, Leeway, Rules};
-use crate::core::{NonNegative, Positive, Rate, number};
+use crate::core::{NonNegative, Positive, Rate, number, round_to_digits};
 
 const SAMPLE_ROWS: usize = 100_000;
 /// The rates that are tried lie within this factor of the stated one.
@@ -76,7 +76,8 @@ impl Sample {
             }
             // If even the slowest is enough, the log does not tell the rate.
             (low > slowest && high.is_finite()).then_some(())?;
-            let mut tidy = (2..=4).flat_map(|digits| [low, high].map(|count| with_count(round_up(count, digits))));
+            let mut tidy = (2..=4)
+                .flat_map(|digits| [low, high].map(|count| with_count(round_to_digits(count, digits, f64::ceil))));
             tidy.find(|&rate| is_clean(capacity(rate), rate)).map(|rate| FittingQuota::new(capacity(rate), rate))
         };
         let at_rate = Some(least_capacity(rate)).filter(|&least| is_clean(least, rate));
@@ -108,9 +109,4 @@ impl Sample {
         }
         Positive::new(least.ceil().min(f64::MAX)).expect("it is at least 1")
     }
-}
-
-fn round_up(value: f64, digits: i32) -> f64 {
-    let exponent = value.log10().floor() as i32 + 1 - digits;
-    format!("{}e{exponent}", (value / 10f64.powi(exponent)).ceil()).parse().unwrap_or(value)
 }
